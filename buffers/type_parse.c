@@ -1,0 +1,327 @@
+// Reads types as DuckDB, Hive and Doris spell them.
+#include <string.h>
+
+#include "buffers/bytes.h"
+#include "buffers/error.h"
+#include "buffers/memory.h"
+#include "buffers/type.h"
+
+typedef struct spelling {
+  const char *word;
+  ferry_type_id id;
+} spelling;
+
+// Besides each type's own name. INT8 is eight bytes, as in DuckDB.
+static const spelling aliases[] = {
+    {"VOID", FERRY_TYPE_NULL},           {"BOOL", FERRY_TYPE_BOOLEAN},
+    {"INT1", FERRY_TYPE_TINYINT},        {"INT2", FERRY_TYPE_SMALLINT},
+    {"SHORT", FERRY_TYPE_SMALLINT},      {"INT16", FERRY_TYPE_SMALLINT},
+    {"INT", FERRY_TYPE_INTEGER},         {"INT4", FERRY_TYPE_INTEGER},
+    {"INT32", FERRY_TYPE_INTEGER},       {"INT8", FERRY_TYPE_BIGINT},
+    {"LONG", FERRY_TYPE_BIGINT},         {"INT64", FERRY_TYPE_BIGINT},
+    {"LARGEINT", FERRY_TYPE_HUGEINT},    {"INT128", FERRY_TYPE_HUGEINT},
+    {"UINT8", FERRY_TYPE_UTINYINT},      {"UINT16", FERRY_TYPE_USMALLINT},
+    {"UINT32", FERRY_TYPE_UINTEGER},     {"UINT64", FERRY_TYPE_UBIGINT},
+    {"UINT128", FERRY_TYPE_UHUGEINT},    {"REAL", FERRY_TYPE_FLOAT},
+    {"FLOAT4", FERRY_TYPE_FLOAT},        {"FLOAT8", FERRY_TYPE_DOUBLE},
+    {"NUMERIC", FERRY_TYPE_DECIMAL},     {"DEC", FERRY_TYPE_DECIMAL},
+    {"DECIMALV2", FERRY_TYPE_DECIMAL},   {"DECIMALV3", FERRY_TYPE_DECIMAL},
+    {"DECIMAL32", FERRY_TYPE_DECIMAL},   {"DECIMAL64", FERRY_TYPE_DECIMAL},
+    {"DECIMAL128", FERRY_TYPE_DECIMAL},  {"DECIMAL256", FERRY_TYPE_DECIMAL},
+    {"STRING", FERRY_TYPE_VARCHAR},      {"TEXT", FERRY_TYPE_VARCHAR},
+    {"CHAR", FERRY_TYPE_VARCHAR},        {"CHARACTER", FERRY_TYPE_VARCHAR},
+    {"BPCHAR", FERRY_TYPE_VARCHAR},      {"JSON", FERRY_TYPE_VARCHAR},
+    {"BINARY", FERRY_TYPE_BLOB},         {"VARBINARY", FERRY_TYPE_BLOB},
+    {"BYTEA", FERRY_TYPE_BLOB},          {"DATEV2", FERRY_TYPE_DATE},
+    {"DATETIME", FERRY_TYPE_TIMESTAMP},  {"DATETIMEV2", FERRY_TYPE_TIMESTAMP},
+    {"ARRAY", FERRY_TYPE_LIST},          {"UNIONTYPE", FERRY_TYPE_UNION},
+    {"INTERVAL_YEAR_MONTH", FERRY_TYPE_INTERVAL}, {"INTERVAL_DAY_TIME", FERRY_TYPE_INTERVAL},
+};
+
+typedef struct parser {
+  const char *at;
+  int depth;
+  ferry_error *error;
+} parser;
+
+// The children and names of the type being read: arrays of pointers that it owns.
+typedef struct items {
+  ferry_bytes children;
+  ferry_bytes names;
+} items;
+
+static ferry_status parse_type(parser *p, ferry_type **out);
+
+static bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+static char upper(char c) { return (char)(c >= 'a' && c <= 'z' ? c - ('a' - 'A') : c); }
+
+static size_t word_length(const char *text) {
+  size_t length = 0;
+  for (;; length++) {
+    char c = upper(text[length]);
+    if (!is_digit(c) && c != '_' && (c < 'A' || c > 'Z') && (c & 0x80) == 0) return length;
+  }
+}
+
+static const char *skip_space(const char *at) {
+  for (;;) {
+    at += strspn(at, " \t\r\n\f");
+    const char *comment_end = strncmp(at, "/*", 2) == 0 ? strstr(at + 2, "*/") : NULL;
+    if (comment_end != NULL) {
+      at = comment_end + 2;
+    } else if (strncmp(at, "--", 2) == 0) {
+      at += strcspn(at, "\n");
+    } else {
+      return at;
+    }
+  }
+}
+
+static bool accept(parser *p, char symbol) {
+  const char *at = skip_space(p->at);
+  if (*at == symbol) p->at = at + 1;
+  return *at == symbol;
+}
+
+// Takes all of the upper-case, space-separated `words`, or none.
+static bool accept_words(parser *p, const char *words) {
+  const char *at = p->at;
+  while (*words != '\0') {
+    at = skip_space(at);
+    size_t length = word_length(words);
+    if (word_length(at) != length) return false;
+    for (size_t i = 0; i < length; i++) {
+      if (upper(at[i]) != words[i]) return false;
+    }
+    at += length;
+    words += length + (words[length] == ' ');
+  }
+  p->at = at;
+  return true;
+}
+
+static ferry_status expected(parser *p, const char *what) {
+  p->at = skip_space(p->at);
+  if (*p->at == '\0') return ferry_fail(p->error, FERRY_SYNTAX, "expected %s at the end", what);
+  char found[32];
+  ferry_copy_clipped(found, sizeof found, p->at, strnlen(p->at, sizeof found));
+  return ferry_fail(p->error, FERRY_SYNTAX, "expected %s before '%s'", what, found);
+}
+
+static ferry_status expect(parser *p, char symbol) {
+  return accept(p, symbol) ? FERRY_OK : expected(p, (char[]){'\'', symbol, '\'', '\0'});
+}
+
+static ferry_status parse_number(parser *p, int32_t *out) {
+  int32_t sign = accept(p, '-') ? -1 : 1;
+  p->at = skip_space(p->at);
+  size_t digits = strspn(p->at, "0123456789");
+  if (digits == 0 || digits > 9) return expected(p, "a number of up to 9 digits");
+  for (*out = 0; is_digit(*p->at); p->at++) *out = *out * 10 + sign * (*p->at - '0');
+  return FERRY_OK;
+}
+
+static ferry_status keep_name(parser *p, items *list, ferry_bytes *name) {
+  ferry_bytes_text(name, "");
+  if (!name->failed) ferry_bytes_append(&list->names, &name->data, sizeof name->data);
+  if (!name->failed && !list->names.failed) return FERRY_OK;
+  ferry_bytes_free(name);
+  return ferry_no_memory(p->error);
+}
+
+static ferry_status parse_name(parser *p, items *list) {
+  ferry_bytes name = {0};
+  p->at = skip_space(p->at);
+  char quote = *p->at;
+  if (quote != '"' && quote != '`' && quote != '\'') {
+    size_t length = word_length(p->at);
+    if (length == 0) return expected(p, "a name");
+    ferry_bytes_append(&name, p->at, length);
+    p->at += length;
+    return keep_name(p, list, &name);
+  }
+  for (p->at++; *p->at != quote || p->at[1] == quote; p->at += 1 + (*p->at == quote)) {
+    if (*p->at == '\0') {
+      ferry_bytes_free(&name);
+      return expected(p, "a closing quote");
+    }
+    ferry_bytes_append(&name, p->at, 1);
+  }
+  p->at++;
+  return keep_name(p, list, &name);
+}
+
+static ferry_status parse_child(parser *p, items *list) {
+  ferry_type *child = NULL;
+  FERRY_TRY(parse_type(p, &child));
+  ferry_bytes_append(&list->children, &child, sizeof(ferry_type *));
+  if (!list->children.failed) return FERRY_OK;
+  ferry_type_release(child);
+  return ferry_no_memory(p->error);
+}
+
+static ferry_status parse_items(parser *p, ferry_type_id id, bool hive_union, items *list) {
+  char close = accept(p, '<') ? '>' : ')';
+  if (close == ')' && !accept(p, '(')) return expected(p, "'(' or '<'");
+  if (accept(p, close)) return FERRY_OK;
+  size_t count = 0;
+  do {
+    if (hive_union) {
+      ferry_bytes name = {0};
+      ferry_bytes_format(&name, "tag_%zu", count++);
+      FERRY_TRY(keep_name(p, list, &name));
+    } else if (id != FERRY_TYPE_LIST && id != FERRY_TYPE_MAP) {
+      FERRY_TRY(parse_name(p, list));
+      (void)accept(p, ':');
+    }
+    if (id != FERRY_TYPE_ENUM) FERRY_TRY(parse_child(p, list));
+  } while (accept(p, ','));
+  return expect(p, close);
+}
+
+static ferry_status parse_time_details(parser *p, ferry_type_parts *parts) {
+  if (accept(p, '(')) {
+    FERRY_TRY(parse_number(p, &parts->scale));
+    parts->scale = (parts->scale + 2) / 3 * 3;
+    FERRY_TRY(expect(p, ')'));
+  }
+  if (accept_words(p, "WITH TIME ZONE") || accept_words(p, "WITH LOCAL TIME ZONE")) {
+    if (parts->id == FERRY_TYPE_TIME) {
+      return ferry_fail(p->error, FERRY_SYNTAX, "TIME WITH TIME ZONE is not supported");
+    }
+    parts->id = FERRY_TYPE_TIMESTAMPTZ;
+  }
+  (void)accept_words(p, "WITHOUT TIME ZONE");
+  return FERRY_OK;
+}
+
+static ferry_status parse_parameters(parser *p, ferry_type_parts *parts) {
+  (void)(accept_words(p, "PRECISION") || accept_words(p, "VARYING"));
+  bool is_decimal = parts->id == FERRY_TYPE_DECIMAL;
+  if (!accept(p, '(')) {
+    if (is_decimal) parts->precision = 18, parts->scale = 3;
+    return parts->id == FERRY_TYPE_FIXED_BINARY ? expect(p, '(') : FERRY_OK;
+  }
+  // The n of VARCHAR(n) or INT(n) does not change how values are held.
+  int32_t number = 0;
+  if (!accept(p, '*')) FERRY_TRY(parse_number(p, &number));
+  if (parts->id == FERRY_TYPE_FIXED_BINARY) parts->length = number;
+  if (is_decimal) parts->precision = number;
+  if (is_decimal && accept(p, ',')) FERRY_TRY(parse_number(p, &parts->scale));
+  return expect(p, ')');
+}
+
+static bool accept_time_name(parser *p, ferry_type_parts *parts) {
+  static const struct {
+    const char *suffix;
+    int32_t scale;
+  } units[] = {{"_S", 0}, {"_MS", 3}, {"_US", 6}, {"_NS", 9}};
+  for (int id = FERRY_TYPE_TIME; id <= FERRY_TYPE_DURATION; id++) {
+    for (size_t i = 0; i < FERRY_COUNT(units); i++) {
+      char word[24];
+      memcpy(stpcpy(word, ferry_traits_of(id)->name), units[i].suffix, strlen(units[i].suffix) + 1);
+      if (!accept_words(p, word)) continue;
+      parts->id = id;
+      parts->scale = units[i].scale;
+      return true;
+    }
+  }
+  return false;
+}
+
+static ferry_status parse_id(parser *p, ferry_type_id *id) {
+  const char *words[FERRY_COUNT(aliases) + FERRY_TYPE_COUNT];
+  for (size_t i = 0; i < FERRY_COUNT(words); i++) {
+    bool is_alias = i < FERRY_COUNT(aliases);
+    *id = is_alias ? aliases[i].id : (ferry_type_id)(i - FERRY_COUNT(aliases));
+    words[i] = is_alias ? aliases[i].word : ferry_traits_of(*id)->name;
+    if (accept_words(p, words[i])) return FERRY_OK;
+  }
+  p->at = skip_space(p->at);
+  if (word_length(p->at) == 0) return expected(p, "a type");
+  char word[64];
+  ferry_copy_clipped(word, sizeof word, p->at, word_length(p->at));
+  const char *near = ferry_nearest_name(word, words, FERRY_COUNT(words));
+  if (near == NULL) return ferry_fail(p->error, FERRY_SYNTAX, "unknown type '%s'", word);
+  return ferry_fail(p->error, FERRY_SYNTAX, "unknown type '%s'; did you mean %s?", word, near);
+}
+
+static ferry_status create(parser *p, const ferry_type_parts *parts, ferry_type **out) {
+  ferry_status status = ferry_type_create(parts, out, p->error);
+  if (status != FERRY_INVALID) return status;
+  if (p->error != NULL) p->error->status = FERRY_SYNTAX;
+  return FERRY_SYNTAX;
+}
+
+static ferry_status parse_details(parser *p, ferry_type_parts *parts, items *list) {
+  if (accept_time_name(p, parts)) return FERRY_OK;
+  parser ahead = *p;
+  bool hive_union = accept_words(&ahead, "UNIONTYPE");
+  FERRY_TRY(parse_id(p, &parts->id));
+  if (parts->id >= FERRY_TYPE_ENUM && parts->id <= FERRY_TYPE_UNION) {
+    return parse_items(p, parts->id, hive_union, list);
+  }
+  if (parts->id < FERRY_TYPE_TIME || parts->id > FERRY_TYPE_DURATION) {
+    return parse_parameters(p, parts);
+  }
+  parts->scale = 6;
+  return parse_time_details(p, parts);
+}
+
+static ferry_status parse_base(parser *p, ferry_type **out) {
+  ferry_type_parts parts = {.size = sizeof parts};
+  items list = {0};
+  ferry_status status = parse_details(p, &parts, &list);
+  parts.children = (const ferry_type *const *)list.children.data;
+  parts.child_count = list.children.length / sizeof(void *);
+  parts.names = (const char *const *)list.names.data;
+  parts.name_count = list.names.length / sizeof(void *);
+  if (status == FERRY_OK) status = create(p, &parts, out);
+  ferry_types_free(parts.children, parts.child_count);
+  for (size_t i = 0; i < parts.name_count; i++) ferry_free(parts.names[i]);
+  ferry_free(parts.names);
+  return status;
+}
+
+static ferry_status parse_brackets(parser *p, const ferry_type *element, ferry_type **out) {
+  ferry_type_parts parts = FERRY_OPTIONS(ferry_type_parts, .id = FERRY_TYPE_LIST,
+                                         .children = &element, .child_count = 1);
+  if (!accept(p, ']')) {
+    parts.id = FERRY_TYPE_ARRAY;
+    FERRY_TRY(parse_number(p, &parts.length));
+    FERRY_TRY(expect(p, ']'));
+  }
+  return create(p, &parts, out);
+}
+
+static ferry_status parse_type(parser *p, ferry_type **out) {
+  if (p->depth > FERRY_MAX_DEPTH) {
+    return ferry_fail(p->error, FERRY_LIMIT, "a type nests deeper than %d levels", FERRY_MAX_DEPTH);
+  }
+  p->depth++;
+  ferry_status status = parse_base(p, out);
+  p->depth--;
+  while (status == FERRY_OK && accept(p, '[')) {
+    ferry_type *element = *out;
+    *out = NULL;
+    status = parse_brackets(p, element, out);
+    ferry_type_release(element);
+  }
+  return status;
+}
+
+ferry_status ferry_type_parse(const char *text, const char **end, ferry_type **out,
+                              ferry_error *error) {
+  *out = NULL;
+  parser p = {.at = text, .error = error};
+  ferry_status status = parse_type(&p, out);
+  if (end != NULL) {
+    *end = p.at;
+  } else if (status == FERRY_OK && *skip_space(p.at) != '\0') {
+    ferry_type_release(*out);
+    *out = NULL;
+    status = expected(&p, "the end of the type");
+  }
+  return status;
+}

@@ -1,0 +1,692 @@
+/// ferry runs Java functions over a native engine's columns.
+///
+/// The steps are: load a function, bind it to argument types, open an instance, run batches.
+///
+/// These rules hold for every function unless its comment says otherwise.
+/// - Ownership: pointer arguments are borrowed until the function returns. An object given through
+///   `out` belongs to the caller; after a failure `*out` is NULL. Every `_release` and `_close`
+///   accepts NULL. An object keeps alive what it was made from, so any order of release is right.
+/// - Threads: any thread with a stack of 256 KiB or more may call. Types, functions, calls and
+///   cancel flags may be shared. Any other object is used by one thread at a time, and may move.
+/// - Errors: a status other than FERRY_OK is also described in `error`, which may be NULL. Any
+///   fallible function may give FERRY_INVALID or FERRY_NO_MEMORY. One that runs Java may also give
+///   FERRY_JVM, FERRY_THROWN, FERRY_TIMEOUT, FERRY_CANCELLED or FERRY_POISONED.
+/// - An option struct begins with its size: zero it and set `size`, or use FERRY_OPTIONS. A NULL
+///   pointer to optional options means the defaults.
+/// - Text is UTF-8 and ends in NUL. The library never prints, exits or aborts.
+#ifndef FERRY_H
+#define FERRY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define FERRY_VERSION "0.1.0"
+#define FERRY_API __attribute__((visibility("default")))
+#define FERRY_MUST_CHECK __attribute__((warn_unused_result))
+#define FERRY_CALL FERRY_API FERRY_MUST_CHECK ferry_status
+
+/// An option struct with its size filled in, in C: `&FERRY_OPTIONS(ferry_bind_options, .x = 1)`.
+#define FERRY_OPTIONS(type, ...) ((type){.size = sizeof(type), __VA_ARGS__})
+
+#define FERRY_MAX_DEPTH 64                    ///< Levels of nesting in a type.
+#define FERRY_MAX_ARGUMENTS 4096              ///< Arguments of one call.
+#define FERRY_MAX_VALUE_BYTES (1L << 30)      ///< Bytes in one string, or elements in one list.
+#define FERRY_MAX_JAR_BYTES (900L << 20)      ///< Bytes in one jar.
+#define FERRY_MAX_GROUPS ((1L << 31) - 1024)  ///< Group numbers are below this.
+
+// ------------------------------------------------------------------------------------- Errors
+
+typedef enum ferry_status {
+  FERRY_OK = 0,
+  FERRY_INVALID = 1,      ///< The caller broke this header's contract.
+  FERRY_NO_MEMORY = 2,    ///< The allocator refused, or the Java heap is full.
+  FERRY_NOT_FOUND = 3,    ///< A jar, class, method or function is missing.
+  FERRY_MISMATCH = 4,     ///< Types or layouts do not fit, or the function refused the call.
+  FERRY_THROWN = 5,       ///< The function threw.
+  FERRY_BAD_VALUE = 6,    ///< A value does not fit the type that it must become.
+  FERRY_CANCELLED = 7,    ///< The cancel flag was set.
+  FERRY_TIMEOUT = 8,      ///< One invocation ran past the `timeout` property.
+  FERRY_POISONED = 9,     ///< The instance was stopped by force earlier. Close it and open another.
+  FERRY_LIMIT = 10,       ///< A stated or configured limit was passed.
+  FERRY_JVM = 11,         ///< No JVM can be had in this process or on this thread.
+  FERRY_BAD_STATE = 12,   ///< A partial state is foreign, truncated or corrupt.
+  FERRY_IO = 13,          ///< A file cannot be read or written.
+  FERRY_SYNTAX = 14,      ///< Text does not parse.
+  FERRY_EXISTS = 15,      ///< The name is taken.
+  FERRY_UNSUPPORTED = 16  ///< The type, convention or format is one that ferry refuses.
+} ferry_status;
+
+/// Held by the caller, so that reporting a failure needs no memory. Written only on failure.
+typedef struct ferry_error {
+  ferry_status status;
+  int64_t row;         ///< `first_row` of the batch plus the failing row's index, or -1.
+  char message[2048];  ///< Names the function and the row where there are any.
+  char trace[6144];    ///< The Java stack trace, or empty.
+} ferry_error;
+
+/// The status as a word, such as "mismatch". The text is static.
+FERRY_API const char *ferry_status_name(ferry_status status);
+
+/// The version of the library that is loaded. The text is static.
+FERRY_API const char *ferry_version(void);
+
+/// Finds the name among `names` that `wanted` most likely misspells, for "did you mean" hints.
+/// Returns one of `names`, or NULL if none is near.
+FERRY_API const char *ferry_nearest_name(const char *wanted, const char *const *names,
+                                         size_t count);
+
+// ------------------------------------------------------------------------------------ Process
+
+/// `resize` behaves as realloc does: a NULL `block` allocates. Both may be called on any thread.
+typedef struct ferry_allocator {
+  size_t size;
+  void *(*resize)(void *context, void *block, size_t bytes);
+  void (*release)(void *context, void *block);
+  void *context;
+} ferry_allocator;
+
+/// Routes all of ferry's C allocations through a copy of `allocator`; NULL restores malloc.
+/// Threads: no other ferry call may be under way.
+/// Errors: FERRY_INVALID while a block from the present allocator is live.
+FERRY_CALL ferry_set_allocator(const ferry_allocator *allocator, ferry_error *error);
+
+typedef enum ferry_log_level {
+  FERRY_LOG_ERROR = 0,
+  FERRY_LOG_WARNING = 1,
+  FERRY_LOG_INFO = 2,
+  FERRY_LOG_OUTPUT = 3  ///< A line that Java code wrote to System.out or System.err.
+} ferry_log_level;
+
+typedef void (*ferry_log_callback)(void *context, ferry_log_level level, const char *message);
+
+/// Sends log lines to `callback`, or nowhere if it is NULL, which is the default. The callback runs
+/// on any thread, one call at a time, and must not call ferry.
+FERRY_API void ferry_set_log(ferry_log_callback callback, void *context);
+
+/// Hands a line to the log callback, so that a host's own notices reach the same place.
+FERRY_API void ferry_log(ferry_log_level level, const char *message);
+
+typedef struct ferry_jvm_options {
+  size_t size;
+  const char *java_home;       ///< Default: JAVA_HOME, or else the `java` on PATH.
+  const char *share_folder;    ///< ferry's own jars. Default: ../share/ferry from the library.
+  const char *const *options;  ///< Passed to the JVM before those in FERRY_JVM_OPTIONS.
+  size_t option_count;
+} ferry_jvm_options;
+
+/// Starts a JVM, or joins the one that the process has. Optional: the first Java function to be
+/// loaded does the same with the defaults. Does nothing once ferry has a JVM.
+/// Errors: FERRY_JVM if there is no JDK 17 or later, if the JVM refused its options (final for the
+///   process), or in the child of a `fork`.
+FERRY_CALL ferry_jvm_start(const ferry_jvm_options *options, ferry_error *error);
+
+typedef struct ferry_jvm_stats {
+  size_t size;
+  bool started;  ///< If false, all else is zero.
+  bool joined;   ///< The JVM was there before ferry.
+  int32_t java_version;
+  int64_t heap_used_bytes;
+  int64_t heap_max_bytes;
+  int64_t collections;
+  int64_t collection_nanos;
+  int64_t loaded_classes;
+  int64_t threads;
+  int64_t handles;                 ///< Java objects that ferry holds for C.
+  int64_t global_references;       ///< JNI global references that ferry holds.
+  int64_t thread_allocated_bytes;  ///< Heap bytes that the calling thread has allocated so far.
+} ferry_jvm_stats;
+
+/// Fills `stats`, whose `size` is set, after a full collection if `collect`. Starts no JVM.
+FERRY_CALL ferry_jvm_read_stats(ferry_jvm_stats *stats, bool collect, ferry_error *error);
+
+/// A flag that stops every instance opened with it, within a second.
+typedef struct ferry_cancel ferry_cancel;
+
+FERRY_CALL ferry_cancel_create(ferry_cancel **out, ferry_error *error);
+/// Raises or lowers the flag. Safe in a signal handler.
+FERRY_API void ferry_cancel_set(ferry_cancel *cancel, bool cancelled);
+FERRY_API bool ferry_cancel_is_set(const ferry_cancel *cancel);
+FERRY_API void ferry_cancel_release(ferry_cancel *cancel);
+
+// -------------------------------------------------------------------------------------- Types
+
+typedef enum ferry_type_id {
+  FERRY_TYPE_NULL = 0,  ///< The type of a bare NULL.
+  FERRY_TYPE_BOOLEAN = 1,
+  FERRY_TYPE_TINYINT = 2,
+  FERRY_TYPE_SMALLINT = 3,
+  FERRY_TYPE_INTEGER = 4,
+  FERRY_TYPE_BIGINT = 5,
+  FERRY_TYPE_HUGEINT = 6,
+  FERRY_TYPE_UTINYINT = 7,
+  FERRY_TYPE_USMALLINT = 8,
+  FERRY_TYPE_UINTEGER = 9,
+  FERRY_TYPE_UBIGINT = 10,
+  FERRY_TYPE_UHUGEINT = 11,
+  FERRY_TYPE_FLOAT = 12,
+  FERRY_TYPE_DOUBLE = 13,
+  FERRY_TYPE_DECIMAL = 14,
+  FERRY_TYPE_VARCHAR = 15,
+  FERRY_TYPE_BLOB = 16,
+  FERRY_TYPE_FIXED_BINARY = 17,
+  FERRY_TYPE_DATE = 18,
+  FERRY_TYPE_TIME = 19,
+  FERRY_TYPE_TIMESTAMP = 20,
+  FERRY_TYPE_TIMESTAMPTZ = 21,
+  FERRY_TYPE_DURATION = 22,
+  FERRY_TYPE_INTERVAL = 23,
+  FERRY_TYPE_UUID = 24,
+  FERRY_TYPE_ENUM = 25,
+  FERRY_TYPE_LIST = 26,
+  FERRY_TYPE_ARRAY = 27,
+  FERRY_TYPE_MAP = 28,
+  FERRY_TYPE_STRUCT = 29,
+  FERRY_TYPE_UNION = 30,
+  FERRY_TYPE_ANY = 31  ///< In signatures only: the class leaves this type to the call.
+} ferry_type_id;
+
+/// A SQL type: immutable and counted.
+typedef struct ferry_type ferry_type;
+
+/// The parts of a type. Those that its id does not use are zero.
+typedef struct ferry_type_parts {
+  size_t size;
+  ferry_type_id id;
+  int32_t precision;  ///< DECIMAL: 1 to 76 digits.
+  /// DECIMAL: digits after the point. TIME, TIMESTAMP, TIMESTAMPTZ, DURATION: digits of a second,
+  /// which are 0, 3, 6 or 9, so that a value counts seconds, milli-, micro- or nanoseconds.
+  int32_t scale;
+  int32_t length;    ///< FIXED_BINARY: bytes. ARRAY: elements.
+  const char *zone;  ///< TIMESTAMPTZ: a label that Arrow carries, or NULL. Values are in UTC.
+  /// LIST and ARRAY: the element. MAP: key and value. STRUCT and UNION: the members.
+  const ferry_type *const *children;
+  size_t child_count;
+  const char *const *names;  ///< STRUCT and UNION: one for each member. ENUM: the labels.
+  size_t name_count;
+} ferry_type_parts;
+
+/// Makes a type from a copy of `parts`.
+/// Errors: FERRY_LIMIT past FERRY_MAX_DEPTH; FERRY_INVALID if the parts do not fit the id.
+FERRY_CALL ferry_type_create(const ferry_type_parts *parts, ferry_type **out, ferry_error *error);
+
+/// Parses a type as DuckDB, Hive or Doris write it: `INTEGER[]`, `array<int>`, `STRING`.
+/// With a NULL `end` all of `text` must be the type. Otherwise the type may be followed by more,
+/// and `*end` is where it stops or, after FERRY_SYNTAX, where the fault is.
+/// Errors: FERRY_SYNTAX, FERRY_LIMIT.
+FERRY_CALL ferry_type_parse(const char *text, const char **end, ferry_type **out,
+                            ferry_error *error);
+
+/// The type's parts, valid as long as the type.
+FERRY_API const ferry_type_parts *ferry_type_inspect(const ferry_type *type);
+
+/// The type as text that ferry_type_parse reads back, valid as long as the type. It is DuckDB's
+/// spelling wherever DuckDB has the type.
+FERRY_API const char *ferry_type_text(const ferry_type *type);
+
+/// Whether the two are the same type. Zone labels do not count.
+FERRY_API bool ferry_type_equal(const ferry_type *left, const ferry_type *right);
+
+/// Whether ANY occurs nowhere in the type, so that columns can have it.
+FERRY_API bool ferry_type_is_concrete(const ferry_type *type);
+
+/// Adds a reference, to be given up with ferry_type_release, and returns `type`.
+FERRY_API ferry_type *ferry_type_retain(const ferry_type *type);
+FERRY_API void ferry_type_release(ferry_type *type);
+
+// ------------------------------------------------------------------------------------ Columns
+
+/// How a column lies in memory. Row `r` of a column is at position `offset + r` in its buffers.
+/// Numbers are in the machine's byte order. Layouts marked (out) can also be written.
+typedef enum ferry_layout {
+  /// (out) `values` has `width` bytes a row. BOOLEAN is one byte. An integer or a DECIMAL may have
+  /// any width of 1, 2, 4, 8, 16 or 32, and an ENUM's index any up to 8. DATE counts days in 4,
+  /// TIME takes 4 or 8, and TIMESTAMP, TIMESTAMPTZ and DURATION 8. INTERVAL is int32 months, int32
+  /// days and int64 nanoseconds. UUID is 16 bytes, the most significant first.
+  FERRY_LAYOUT_FIXED = 0,
+  /// (out) BOOLEAN with one bit a row in `values`, the least significant first.
+  FERRY_LAYOUT_BITS = 1,
+  /// (out) `values` has one more signed offset of `width` 4 or 8 than there are rows. They index
+  /// `data` for VARCHAR and BLOB, and the one child for a LIST or MAP. A MAP's child is a
+  /// FERRY_LAYOUT_STRUCT of key and value.
+  FERRY_LAYOUT_OFFSETS = 2,
+  /// Arrow's 16-byte string views in `values`. `data` is an array of `data_size` buffer addresses,
+  /// and `extra` their int64 sizes.
+  FERRY_LAYOUT_ARROW_VIEWS = 3,
+  /// DuckDB's 16-byte strings in `values`: a uint32 length, then either up to 12 bytes, or a
+  /// 4-byte prefix and a pointer.
+  FERRY_LAYOUT_POINTER_VIEWS = 4,
+  /// Arrow's list views: starts in `values` and lengths in `data`, of `width` 4 or 8.
+  FERRY_LAYOUT_RANGES = 5,
+  /// (out) DuckDB's lists and maps: a 64-bit start and a 64-bit length a row in `values`.
+  FERRY_LAYOUT_PAIRS = 6,
+  /// (out) ARRAY: `width` consecutive rows of the one child for each position.
+  FERRY_LAYOUT_ARRAY = 7,
+  /// (out) STRUCT: a child for each member, whose row is the position.
+  FERRY_LAYOUT_STRUCT = 8,
+  /// (out) UNION: a one-byte tag a row in `values`, and children as for a STRUCT. If `extra` is
+  /// not NULL, it has 128 bytes that turn a tag into a member's index.
+  FERRY_LAYOUT_SPARSE_UNION = 9,
+  /// As FERRY_LAYOUT_SPARSE_UNION, but `data` has an int32 a row: the row of that member's child.
+  FERRY_LAYOUT_DENSE_UNION = 10,
+  /// Every row is row 0 of the one child, which has the column's type.
+  FERRY_LAYOUT_CONSTANT = 11,
+  /// `values` has an index of `width` 1, 2, 4 or 8 a row into the one child.
+  FERRY_LAYOUT_DICTIONARY = 12,
+  /// Arrow's run-end encoding: `values` has `data_size` run ends of `width` 2, 4 or 8, and the one
+  /// child a row for each run.
+  FERRY_LAYOUT_RUN_END = 13,
+  /// (out) Every row is NULL, and there are no buffers. Fits any type.
+  FERRY_LAYOUT_ALL_NULL = 14,
+  /// (out) DATE as int64 milliseconds in `values`.
+  FERRY_LAYOUT_DATE_MILLIS = 15,
+  /// (out) INTERVAL as int32 months.
+  FERRY_LAYOUT_INTERVAL_MONTHS = 16,
+  /// (out) INTERVAL as int32 days and int32 milliseconds.
+  FERRY_LAYOUT_INTERVAL_DAY_MILLIS = 17,
+  /// (out) DuckDB's INTERVAL: int32 months, int32 days and int64 microseconds.
+  FERRY_LAYOUT_INTERVAL_MICROS = 18,
+  /// (out) DuckDB's UUID: a 128-bit integer with its top bit flipped.
+  FERRY_LAYOUT_UUID_INT128 = 19
+} ferry_layout;
+
+/// What `validity` holds. A NULL `validity` means that no row is NULL.
+typedef enum ferry_nulls {
+  FERRY_NULLS_BITMAP = 0,  ///< A bit a row, set where the row is not NULL (Arrow, DuckDB).
+  FERRY_NULLS_BYTES = 1,   ///< A byte a row, not zero where the row is NULL (Doris, ClickHouse).
+  FERRY_NULLS_MEMBER = 2   ///< Arrow's unions: no validity; a row is NULL where its member is.
+} ferry_nulls;
+
+/// A read-only view of an engine's column. It owns nothing. Zero it before filling it in.
+typedef struct ferry_column {
+  ferry_layout layout;
+  ferry_nulls nulls;
+  int32_t width;  ///< Zero for a layout whose comment does not mention it.
+  int32_t child_count;
+  int64_t length;
+  int64_t offset;
+  const void *validity;
+  const void *values;
+  const void *data;
+  int64_t data_size;  ///< For FERRY_LAYOUT_OFFSETS, the bytes at `data`; only validation reads it.
+  const void *extra;
+  const struct ferry_column *children;
+  int64_t reserved[2];
+} ferry_column;
+
+/// Rows to run a function on: one column for each argument, constants too.
+typedef struct ferry_batch {
+  int64_t length;
+  const ferry_column *columns;
+  size_t column_count;
+  int64_t first_row;  ///< The number that errors give to this batch's first row.
+} ferry_batch;
+
+typedef struct ferry_output ferry_output;
+
+/// Makes `output->capacity` at least `rows` and `output->data_capacity` at least `bytes`, keeping
+/// all contents, and updates the pointers of `output` and of any descendant that moved. The sizes
+/// asked for already grow geometrically. Returns false if it cannot. Must not call ferry.
+typedef bool (*ferry_grow_callback)(ferry_output *output, int64_t rows, int64_t bytes);
+
+/// A column that ferry appends to, in buffers that the engine owns. Zero it before filling it in.
+/// ferry writes `length` and `data_size` in the whole tree; set them to zero to use it again.
+/// After a failure they count the rows that were complete.
+struct ferry_output {
+  ferry_layout layout;
+  ferry_nulls nulls;
+  int32_t width;
+  int32_t child_count;
+  int64_t length;
+  int64_t capacity;  ///< Rows that `validity` and `values` have room for.
+  void *validity;    ///< Need not be initialised. If NULL, a NULL result is FERRY_BAD_VALUE.
+  void *values;      ///< FERRY_LAYOUT_OFFSETS: `capacity + 1` offsets; ferry writes the first too.
+  void *data;
+  int64_t data_size;
+  int64_t data_capacity;
+  ferry_output *children;
+  ferry_grow_callback grow;  ///< If NULL, output that does not fit is FERRY_LIMIT.
+  void *context;             ///< For `grow`.
+  int64_t reserved[2];
+};
+
+/// Checks an untrusted column of `type` at every level: offsets, indices, tags, run ends and UTF-8.
+/// Running a batch checks only layouts and lengths, and trusts the contents of buffers. Neither can
+/// know whether a buffer is as long as the column says.
+/// Errors: FERRY_MISMATCH if the layout does not fit the type, FERRY_BAD_VALUE for the contents.
+FERRY_CALL ferry_column_validate(const ferry_column *column, const ferry_type *type,
+                                 ferry_error *error);
+
+// -------------------------------------------------------------------------------------- Arrow
+
+#ifndef ARROW_C_DATA_INTERFACE
+#define ARROW_C_DATA_INTERFACE
+
+#define ARROW_FLAG_DICTIONARY_ORDERED 1
+#define ARROW_FLAG_NULLABLE 2
+#define ARROW_FLAG_MAP_KEYS_SORTED 4
+
+struct ArrowSchema {
+  const char *format;
+  const char *name;
+  const char *metadata;
+  int64_t flags;
+  int64_t n_children;
+  struct ArrowSchema **children;
+  struct ArrowSchema *dictionary;
+  void (*release)(struct ArrowSchema *);
+  void *private_data;
+};
+
+struct ArrowArray {
+  int64_t length;
+  int64_t null_count;
+  int64_t offset;
+  int64_t n_buffers;
+  int64_t n_children;
+  const void **buffers;
+  struct ArrowArray **children;
+  struct ArrowArray *dictionary;
+  void (*release)(struct ArrowArray *);
+  void *private_data;
+};
+
+#endif
+
+/// The SQL type of an Arrow field. An encoded field has the type of its values.
+/// Errors: FERRY_UNSUPPORTED naming the format, FERRY_LIMIT.
+FERRY_CALL ferry_type_from_arrow(const struct ArrowSchema *schema, ferry_type **out,
+                                 ferry_error *error);
+
+/// Views an Arrow array as a column, copying no data.
+/// Ownership: `array` stays the caller's and must outlive `*out`, which ferry_column_release frees.
+/// Errors: FERRY_UNSUPPORTED, FERRY_LIMIT; FERRY_INVALID if `array` does not match `schema`.
+FERRY_CALL ferry_column_from_arrow(const struct ArrowSchema *schema, const struct ArrowArray *array,
+                                   ferry_column **out, ferry_error *error);
+
+/// Frees a column that ferry_column_from_arrow made.
+FERRY_API void ferry_column_release(ferry_column *column);
+
+/// An output whose buffers ferry allocates and grows, in Arrow's layouts.
+typedef struct ferry_builder ferry_builder;
+
+typedef struct ferry_builder_options {
+  size_t size;
+  bool large_offsets;     ///< 64-bit offsets. Without them, output past 2 GiB is FERRY_LIMIT.
+  int64_t initial_bytes;  ///< The first size of each character buffer. Zero leaves it to ferry.
+} ferry_builder_options;
+
+FERRY_CALL ferry_builder_create(const ferry_type *type, const ferry_builder_options *options,
+                                ferry_builder **out, ferry_error *error);
+
+/// The output to pass to a function, valid as long as the builder.
+FERRY_API ferry_output *ferry_builder_output(ferry_builder *builder);
+
+/// The rows so far, as a column that is valid until the builder next changes.
+FERRY_API const ferry_column *ferry_builder_column(ferry_builder *builder);
+
+/// Forgets the rows and keeps the buffers.
+FERRY_API void ferry_builder_clear(ferry_builder *builder);
+
+/// Moves the rows into `array` with no copy, leaving the builder empty; the sizes reached seed its
+/// next buffers. HUGEINT and UHUGEINT become decimal256(39, 0), and an ENUM a dictionary.
+/// Ownership: the caller releases `schema` and `array`, on any thread. Either may be NULL; without
+///   `array` the rows stay. After a failure neither needs releasing, and the rows stay.
+FERRY_CALL ferry_builder_export(ferry_builder *builder, struct ArrowSchema *schema,
+                                struct ArrowArray *array, ferry_error *error);
+
+FERRY_API void ferry_builder_close(ferry_builder *builder);
+
+// ---------------------------------------------------------------------------------- Functions
+
+typedef enum ferry_kind {
+  FERRY_KIND_AUTO = 0,  ///< When loading: the class tells.
+  FERRY_KIND_SCALAR = 1,
+  FERRY_KIND_AGGREGATE = 2,
+  FERRY_KIND_TABLE = 3
+} ferry_kind;
+
+typedef enum ferry_volatility {
+  FERRY_VOLATILE = 0,       ///< Called once for each row; never folded or cached.
+  FERRY_DETERMINISTIC = 1,  ///< The same arguments give the same result.
+  FERRY_STATEFUL = 2        ///< Needs one instance for each call site, and its rows in order.
+} ferry_volatility;
+
+/// Keys ignore case. docs/properties.md lists ferry's own; a key with a dot goes to the function.
+typedef struct ferry_property {
+  const char *key;
+  const char *value;
+} ferry_property;
+
+/// The types that a function takes and gives. Any of them may hold FERRY_TYPE_ANY.
+typedef struct ferry_signature {
+  const ferry_type *const *parameters;
+  size_t parameter_count;
+  bool variadic;             ///< The last parameter stands for any number of arguments, or none.
+  const ferry_type *result;  ///< For a table function, a STRUCT of its columns.
+} ferry_signature;
+
+/// A loaded class: counted, and safe to share between threads.
+typedef struct ferry_function ferry_function;
+
+typedef struct ferry_function_options {
+  size_t size;
+  /// `com.example.Mask`, or `com.example.Math#gcd` for a method other than `evaluate`. The shipped
+  /// aggregates need no jar and also go by their SQL names, such as `ferry_sum`.
+  const char *class_name;
+  const char *const *jars;  ///< Jars, or folders of jars or classes. They are copied.
+  size_t jar_count;
+  const char *name;  ///< For messages. Default: the class's own.
+  ferry_kind kind;
+  const ferry_property *properties;
+  size_t property_count;
+} ferry_function_options;
+
+/// Loads a class, starting the JVM if need be. Runs none of the class's code.
+/// Errors: FERRY_NOT_FOUND for a jar, class or method, with near names; FERRY_MISMATCH if the class
+///   is no function, or not of `kind`; FERRY_UNSUPPORTED if it was built for a newer Java;
+///   FERRY_INVALID for a property; FERRY_IO; FERRY_LIMIT.
+FERRY_CALL ferry_function_load(const ferry_function_options *options, ferry_function **out,
+                               ferry_error *error);
+
+/// What a function is. Later releases may add fields at the end.
+typedef struct ferry_function_info {
+  const char *name;
+  const char *class_name;
+  const char *convention;   ///< Such as "ferry", "doris" or "hive GenericUDF".
+  const char *description;  ///< Empty if the class has none.
+  const char *details;      ///< A longer description, or empty.
+  ferry_kind kind;
+  ferry_volatility volatility;
+  bool order_sensitive;  ///< An aggregate whose result may depend on the order of its rows.
+  bool approximate;      ///< An aggregate whose result may depend on how rows are partitioned.
+  const ferry_signature *signatures;  ///< Empty if only binding can tell what the class takes.
+  size_t signature_count;
+} ferry_function_info;
+
+/// Valid as long as the function.
+FERRY_API const ferry_function_info *ferry_function_inspect(const ferry_function *function);
+
+/// Totals over all of a function's instances since it was loaded.
+typedef struct ferry_counters {
+  size_t size;
+  int64_t rows;
+  int64_t entries;     ///< Crossings into Java to process rows or states.
+  int64_t java_nanos;  ///< Time spent in those.
+  int64_t error_nulls;  ///< Rows that failed and were passed over under `on_error='null'`.
+  int64_t growths;      ///< Times that an output buffer overflowed.
+  int64_t live_states;
+  int64_t transposed_rows;  ///< Those of `rows` that ran in the `rows` layout.
+} ferry_counters;
+
+/// Fills `counters`, whose `size` is set.
+FERRY_API void ferry_function_read_counters(const ferry_function *function,
+                                            ferry_counters *counters);
+
+/// Copies out the first error that `on_error='null'` passed over. Returns false if there was none.
+FERRY_API bool ferry_function_first_error(const ferry_function *function, ferry_error *error);
+
+/// Adds a reference, to be given up with ferry_function_release, and returns `function`.
+FERRY_API ferry_function *ferry_function_retain(ferry_function *function);
+
+/// Its classes can unload once its last call and instance are gone too.
+FERRY_API void ferry_function_release(ferry_function *function);
+
+/// A function bound to argument types: counted, and safe to share between threads.
+typedef struct ferry_call ferry_call;
+
+typedef struct ferry_bind_options {
+  size_t size;
+  const ferry_type *const *arguments;
+  size_t argument_count;
+  /// NULL, or an entry for each argument: NULL, or a column whose row 0 is the argument's value in
+  /// every row. The value is copied.
+  const ferry_column *const *constants;
+  /// The declared result type, or NULL to take the function's own. For a table function it is a
+  /// STRUCT of the columns, or the type of the only column.
+  const ferry_type *result;
+} ferry_bind_options;
+
+/// Picks the method, runs the function's set-up and fixes the result type.
+/// Errors: FERRY_MISMATCH listing the candidates, or with the function's own refusal; FERRY_LIMIT.
+FERRY_CALL ferry_call_bind(ferry_function *function, const ferry_bind_options *options,
+                           ferry_call **out, ferry_error *error);
+
+/// The bound argument types and result type, valid as long as the call.
+FERRY_API const ferry_signature *ferry_call_signature(const ferry_call *call);
+
+/// The function, valid as long as the call.
+FERRY_API ferry_function *ferry_call_function(const ferry_call *call);
+
+/// Adds a reference, to be given up with ferry_call_release, and returns `call`.
+FERRY_API ferry_call *ferry_call_retain(ferry_call *call);
+FERRY_API void ferry_call_release(ferry_call *call);
+
+/// For opening an instance of any of the three families.
+typedef struct ferry_open_options {
+  size_t size;
+  ferry_cancel *cancel;  ///< Optional. The instance keeps a reference.
+  int64_t stride;        ///< Rows for each entry into Java. Zero leaves it to ferry.
+} ferry_open_options;
+
+// ------------------------------------------------------------------------------------ Scalars
+
+typedef struct ferry_scalar ferry_scalar;
+
+/// Constructs an object of the function's class. Open one for each thread.
+/// Errors: FERRY_MISMATCH if the function is not a scalar.
+FERRY_CALL ferry_scalar_open(ferry_call *call, const ferry_open_options *options,
+                             ferry_scalar **out, ferry_error *error);
+
+/// Appends one result for each row of `batch` to `output`. No row is evaluated twice.
+/// Errors: FERRY_MISMATCH if a column does not fit its bound type or is too short; FERRY_BAD_VALUE;
+///   FERRY_LIMIT. The instance stays usable unless later calls give FERRY_POISONED.
+FERRY_CALL ferry_scalar_run(ferry_scalar *scalar, const ferry_batch *batch, ferry_output *output,
+                            ferry_error *error);
+
+/// As ferry_scalar_run, from a struct array with a child for each argument to a new Arrow array.
+/// Ownership: the caller releases `result` and, if it is not NULL, `result_schema`.
+/// Errors: also FERRY_MISMATCH if the children's types are not the bound ones.
+FERRY_CALL ferry_scalar_run_arrow(ferry_scalar *scalar, const struct ArrowSchema *schema,
+                                  const struct ArrowArray *arguments,
+                                  struct ArrowSchema *result_schema, struct ArrowArray *result,
+                                  ferry_error *error);
+
+/// Runs the function's `close`, if it has one, and frees the instance whatever the status.
+FERRY_API ferry_status ferry_scalar_close(ferry_scalar *scalar, ferry_error *error);
+
+// --------------------------------------------------------------------------------- Aggregates
+
+/// A table of states, addressed by group number. Numbers should be dense: memory follows the
+/// greatest. A group that has seen no row has the empty state.
+typedef struct ferry_aggregation ferry_aggregation;
+
+/// Errors: FERRY_MISMATCH if the function is not an aggregate.
+FERRY_CALL ferry_aggregation_open(ferry_call *call, const ferry_open_options *options,
+                                  ferry_aggregation **out, ferry_error *error);
+
+/// Opens another handle on the same states, for another thread. Handles may work at the same time
+/// as long as no group that one changes is in use by another.
+/// Threads: `aggregation` may be in use meanwhile.
+FERRY_CALL ferry_aggregation_share(ferry_aggregation *aggregation, ferry_aggregation **out,
+                                   ferry_error *error);
+
+/// Adds row `i` of `batch` to group `groups[i]`, or to group 0 if `groups` is NULL.
+/// Errors: as ferry_scalar_run; FERRY_LIMIT past the `max_state_memory` property.
+FERRY_CALL ferry_aggregation_update(ferry_aggregation *aggregation, const ferry_batch *batch,
+                                    const uint32_t *groups, ferry_error *error);
+
+/// Merges group `source_groups[i]` of `source` into group `groups[i]`, leaving the source intact.
+/// `source` is of the same call, and may be `aggregation` itself. Here and below, NULL in place of
+/// group numbers stands for 0, 1, 2 and so on.
+FERRY_CALL ferry_aggregation_merge(ferry_aggregation *aggregation, const uint32_t *groups,
+                                   ferry_aggregation *source, const uint32_t *source_groups,
+                                   int64_t count, ferry_error *error);
+
+/// Appends the partial states of `count` groups to `output`, a BLOB column.
+FERRY_CALL ferry_aggregation_serialize(ferry_aggregation *aggregation, const uint32_t *groups,
+                                       int64_t count, ferry_output *output, ferry_error *error);
+
+/// Merges row `i` of `states`, a BLOB column, into group `groups[i]`. A NULL row adds nothing.
+/// Errors: FERRY_BAD_STATE naming the row and what differs.
+FERRY_CALL ferry_aggregation_merge_serialized(ferry_aggregation *aggregation,
+                                              const ferry_column *states, const uint32_t *groups,
+                                              ferry_error *error);
+
+/// Appends the results of `count` groups to `output`. The states stay.
+FERRY_CALL ferry_aggregation_finish(ferry_aggregation *aggregation, const uint32_t *groups,
+                                    int64_t count, ferry_output *output, ferry_error *error);
+
+/// Frees the states of `count` groups, whose numbers can then be used afresh.
+FERRY_CALL ferry_aggregation_discard(ferry_aggregation *aggregation, const uint32_t *groups,
+                                     int64_t count, ferry_error *error);
+
+/// Estimates, from a sample, the Java heap bytes that the states hold.
+/// Threads: no other handle on the same states may be in use.
+FERRY_CALL ferry_aggregation_size(ferry_aggregation *aggregation, int64_t *bytes,
+                                  ferry_error *error);
+
+/// Appends to `output` the aggregate of each of `count` frames of `partition`. Frame `i` is the
+/// rows from `starts[i]` up to, not including, `ends[i]`. Frames whose bounds never move backwards
+/// cost linear time in all, and any others O(log n) merges each. No group is touched.
+FERRY_CALL ferry_aggregation_window(ferry_aggregation *aggregation, const ferry_batch *partition,
+                                    const int64_t *starts, const int64_t *ends, int64_t count,
+                                    ferry_output *output, ferry_error *error);
+
+/// Frees the handle whatever the status, and with the last handle every state.
+FERRY_API ferry_status ferry_aggregation_close(ferry_aggregation *aggregation, ferry_error *error);
+
+// ---------------------------------------------------------------------------- Table functions
+
+typedef struct ferry_table ferry_table;
+
+/// With `outer`, an input row that gives no rows gives one whose columns are all NULL.
+/// Errors: FERRY_MISMATCH if the function is not a table function.
+FERRY_CALL ferry_table_open(ferry_call *call, const ferry_open_options *options, bool outer,
+                            ferry_table **out, ferry_error *error);
+
+/// Starts on a batch, abandoning what is left of the last. A NULL `batch` is the end of input,
+/// where a function may give rows that belong to no input row; no batch may follow it.
+/// Ownership: the batch's columns are borrowed until ferry_table_next gives no rows or fails.
+FERRY_CALL ferry_table_feed(ferry_table *table, const ferry_batch *batch, ferry_error *error);
+
+/// Appends up to `max_rows` rows to `output`, a STRUCT column, and sets `*count`, which is zero
+/// once the batch is spent. `input_rows[i]` is the index in the batch of the row that gave the
+/// i-th of them, or -1 at the end of input. `input_rows` has room for `max_rows`.
+/// Errors: as ferry_scalar_run; FERRY_LIMIT if one input row pushes more than the
+///   `max_pushed_memory` property allows. A failure abandons the batch.
+FERRY_CALL ferry_table_next(ferry_table *table, int64_t max_rows, ferry_output *output,
+                            int64_t *input_rows, int64_t *count, ferry_error *error);
+
+/// Closes any open stream, runs the function's `close` and frees the instance whatever the status.
+FERRY_API ferry_status ferry_table_close(ferry_table *table, ferry_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

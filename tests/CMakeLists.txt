@@ -1,0 +1,23 @@
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(test_support STATIC ${support_sources})
+target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(test_support PUBLIC FERRY_TEST_JARS="${PROJECT_BINARY_DIR}/jars")
+target_link_libraries(test_support PUBLIC ferry PkgConfig::CMOCKA Threads::Threads m)
+
+file(GLOB suites CONFIGURE_DEPENDS c/test_*.c)
+foreach(source ${suites})
+  get_filename_component(suite ${source} NAME_WE)
+  add_executable(${suite} ${source})
+  target_link_libraries(${suite} PRIVATE test_support)
+  add_test(NAME ${suite} COMMAND ${suite})
+  # -Xcheck:jni reports misuse as a warning and leaves the exit status alone.
+  set_tests_properties(${suite} PROPERTIES TIMEOUT 300 FAIL_REGULAR_EXPRESSION "WARNING|Warning:")
+endforeach()
+
+foreach(folder bench fuzz)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
