@@ -1,0 +1,16 @@
+// The commands of the `ferry` tool. Each takes its own name as argv[0] and returns an exit status.
+#ifndef FERRY_CLI_COMMANDS_H
+#define FERRY_CLI_COMMANDS_H
+
+// X(name, summary). The command `name` is the function `name_command`.
+// clang-format off
+#define FOR_EACH_COMMAND(X) \
+  X(run, "Run a function over a CSV, JSON Lines or Parquet file") \
+  /* end */
+// clang-format on
+
+#define DECLARE_COMMAND(name, summary) int name##_command(int argc, char **argv);
+FOR_EACH_COMMAND(DECLARE_COMMAND)
+#undef DECLARE_COMMAND
+
+#endif

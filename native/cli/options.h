@@ -1,0 +1,40 @@
+// Command lines, parsed and explained from one table for each command.
+#ifndef FERRY_CLI_OPTIONS_H
+#define FERRY_CLI_OPTIONS_H
+
+#include "cli/text.h"
+
+/// Set one of the five targets. What it holds beforehand is the default.
+typedef struct option {
+  const char *name;   ///< Without its dashes.
+  const char *value;  ///< What help calls the value, such as "FILE". NULL for a flag.
+  const char *help;
+  char letter;  ///< An optional short form.
+  bool required;
+  bool *flag;
+  const char **text;
+  int64_t *number;      ///< A whole number, zero or more.
+  text_list *repeated;  ///< An item each time the option is given.
+  text_list *list;      ///< As `repeated`, but each value is also split at its commas.
+} option;
+
+typedef struct command_line {
+  const char *usage;        ///< What follows "ferry NAME" in help.
+  const char *description;  ///< Printed under the usage, as it is.
+  const option *options;    ///< Ends with a zeroed entry.
+  const char **operand;     ///< Receives the one argument that is no option. NULL if none may come.
+  const char *required_operand;  ///< Its name, such as "INPUT", if it must be given.
+} command_line;
+
+/// Fills the targets, and returns true if the command should go on. Otherwise it has printed help
+/// or the fault, and `*status` is the exit status.
+bool options_parse(const command_line *line, int argc, char **argv, int *status);
+
+/// Frees the lists among the targets.
+void options_free(const command_line *line);
+
+/// Splits `KEY=VALUE` items, in place, into an array for `free`. Reports wrong usage of the option
+/// `name` and returns NULL if an item has another form.
+ferry_property *options_properties(const char *name, text_list *items);
+
+#endif

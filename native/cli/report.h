@@ -1,0 +1,31 @@
+// What the tool prints: results on standard output, and all else on standard error.
+#ifndef FERRY_CLI_REPORT_H
+#define FERRY_CLI_REPORT_H
+
+#include <stdio.h>
+
+#include "ferry.h"
+
+#define PRINTF_LIKE(index) __attribute__((format(printf, index, (index) + 1)))
+
+enum { EXIT_OK = 0, EXIT_FAILED = 1, EXIT_USAGE = 2 };
+
+/// The real standard output. Descriptor 1 and `stdout` lead to standard error, so that nothing the
+/// JVM, a function or its child process prints can get among the results.
+FILE *results(void);
+
+/// Each prints "ferry: " and one message, from any thread, and returns the fitting exit status.
+PRINTF_LIKE(1) int report_failure(const char *format, ...);
+PRINTF_LIKE(1) int report_usage(const char *format, ...);
+/// With the Java stack trace, if there is one.
+int report_error(const ferry_error *error);
+PRINTF_LIKE(1) void report_notice(const char *format, ...);
+
+/// Says how many rows `on_error='null'` passed over and gives the first error, if there were any.
+void report_skipped_errors(const ferry_function *function);
+
+/// For main. report_finish flushes the results and returns the process's exit status.
+int report_start(void);
+int report_finish(int status);
+
+#endif

@@ -1,0 +1,101 @@
+#include "cli/text.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void *or_exit(void *block) {
+  if (block == NULL) exit(report_failure("out of memory"));
+  return block;
+}
+
+void *allocate(size_t count, size_t size) { return or_exit(calloc(count ? count : 1, size)); }
+
+void *reallocate(void *block, size_t count, size_t size) {
+  return or_exit(reallocarray(block, count ? count : 1, size));
+}
+
+static void append_formatted(char **text, const char *format, va_list arguments) {
+  char *tail;
+  if (vasprintf(&tail, format, arguments) < 0) tail = or_exit(NULL);
+  size_t length = *text == NULL ? 0 : strlen(*text);
+  size_t added = strlen(tail) + 1;
+  *text = reallocate(*text, length + added, 1);
+  memcpy(*text + length, tail, added);
+  free(tail);
+}
+
+char *text_format(const char *format, ...) {
+  char *text = NULL;
+  va_list arguments;
+  va_start(arguments, format);
+  append_formatted(&text, format, arguments);
+  va_end(arguments);
+  return text;
+}
+
+void text_append(char **text, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  append_formatted(text, format, arguments);
+  va_end(arguments);
+}
+
+void text_append_quoted(char **text, const char *value, char quote) {
+  char *doubled = allocate(strlen(value) + 1, 2);
+  for (char *at = doubled; *value != '\0'; value++) {
+    if (*value == quote) *at++ = quote;
+    *at++ = *value;
+  }
+  text_append(text, "%c%s%c", quote, doubled, quote);
+  free(doubled);
+}
+
+void text_list_add(text_list *list, char *item) {
+  list->items = reallocate(list->items, list->count + 1, sizeof *list->items);
+  list->items[list->count++] = item;
+}
+
+// Where the part that begins at `start` ends. `<` opens only after a letter, as in `map<`.
+static const char *end_of_part(const char *start) {
+  int depth = 0;
+  const char *at = start;
+  for (; *at != '\0' && (*at != ',' || depth > 0); at++) {
+    const char *closing = *at == '\'' || *at == '"' ? strchr(at + 1, *at) : NULL;
+    if (closing != NULL) {
+      at = closing;
+    } else if (strchr("([{", *at) || (*at == '<' && at > start && isalpha((unsigned char)at[-1]))) {
+      depth++;
+    } else if (strchr(")]}>", *at) && depth > 0) {
+      depth--;
+    }
+  }
+  return at;
+}
+
+void text_list_split(text_list *list, const char *text) {
+  for (;;) {
+    while (isspace((unsigned char)*text)) text++;
+    const char *end = end_of_part(text);
+    int length = (int)(end - text);
+    while (length > 0 && isspace((unsigned char)text[length - 1])) length--;
+    text_list_add(list, text_format("%.*s", length, text));
+    if (*end == '\0') return;
+    text = end + 1;
+  }
+}
+
+char *text_list_join(const text_list *list, const char *separator) {
+  char *text = allocate(1, 1);
+  for (size_t i = 0; i < list->count; i++) {
+    text_append(&text, "%s%s", i > 0 ? separator : "", list->items[i]);
+  }
+  return text;
+}
+
+void text_list_free(text_list *list) {
+  for (size_t i = 0; i < list->count; i++) free(list->items[i]);
+  free(list->items);
+  *list = (text_list){0};
+}
