@@ -1,0 +1,133 @@
+#include "duckdb/types.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "duckdb/failure.h"
+
+enum { MAX_DECIMAL_DIGITS = 38, MICROS = 6 };
+
+#define FIXED(bytes) {FERRY_LAYOUT_FIXED, bytes, bytes}
+static const duck_shape shapes[FERRY_TYPE_ANY + 1] = {
+    [FERRY_TYPE_NULL] = {FERRY_LAYOUT_ALL_NULL, 0, 0},
+    [FERRY_TYPE_BOOLEAN] = FIXED(1),
+    [FERRY_TYPE_TINYINT] = FIXED(1),
+    [FERRY_TYPE_SMALLINT] = FIXED(2),
+    [FERRY_TYPE_INTEGER] = FIXED(4),
+    [FERRY_TYPE_BIGINT] = FIXED(8),
+    [FERRY_TYPE_HUGEINT] = FIXED(16),
+    [FERRY_TYPE_UTINYINT] = FIXED(1),
+    [FERRY_TYPE_USMALLINT] = FIXED(2),
+    [FERRY_TYPE_UINTEGER] = FIXED(4),
+    [FERRY_TYPE_UBIGINT] = FIXED(8),
+    [FERRY_TYPE_UHUGEINT] = FIXED(16),
+    [FERRY_TYPE_FLOAT] = FIXED(4),
+    [FERRY_TYPE_DOUBLE] = FIXED(8),
+    [FERRY_TYPE_VARCHAR] = {FERRY_LAYOUT_POINTER_VIEWS, 0, 16},
+    [FERRY_TYPE_BLOB] = {FERRY_LAYOUT_POINTER_VIEWS, 0, 16},
+    [FERRY_TYPE_DATE] = FIXED(4),
+    [FERRY_TYPE_TIME] = FIXED(8),
+    [FERRY_TYPE_TIMESTAMP] = FIXED(8),
+    [FERRY_TYPE_TIMESTAMPTZ] = FIXED(8),
+    [FERRY_TYPE_INTERVAL] = {FERRY_LAYOUT_INTERVAL_MICROS, 0, 16},
+    [FERRY_TYPE_UUID] = {FERRY_LAYOUT_UUID_INT128, 0, 16},
+    [FERRY_TYPE_LIST] = {FERRY_LAYOUT_PAIRS, 0, 16},
+    [FERRY_TYPE_MAP] = {FERRY_LAYOUT_PAIRS, 0, 16},
+    [FERRY_TYPE_STRUCT] = {FERRY_LAYOUT_STRUCT, 0, 0},
+    [FERRY_TYPE_UNION] = {FERRY_LAYOUT_SPARSE_UNION, 0, 1},
+};
+
+duck_shape duck_shape_of(const ferry_type *type) {
+  const ferry_type_parts *parts = ferry_type_inspect(type);
+  if (parts->id == FERRY_TYPE_DECIMAL) {
+    int32_t digits = parts->precision;
+    int32_t bytes = digits <= 4 ? 2 : digits <= 9 ? 4 : digits <= 18 ? 8 : 16;
+    return (duck_shape)FIXED(bytes);
+  }
+  if (parts->id == FERRY_TYPE_ENUM) {
+    int32_t bytes = parts->name_count <= UINT8_MAX ? 1 : parts->name_count <= UINT16_MAX ? 2 : 4;
+    return (duck_shape)FIXED(bytes);
+  }
+  if (parts->id == FERRY_TYPE_ARRAY) return (duck_shape){FERRY_LAYOUT_ARRAY, parts->length, 0};
+  return shapes[parts->id];
+}
+
+static ferry_type_parts nearest_parts(ferry_type_parts parts, bool storable) {
+  if (parts.id == FERRY_TYPE_NULL && storable) return (ferry_type_parts){.id = FERRY_TYPE_INTEGER};
+  if (parts.id == FERRY_TYPE_DURATION) return (ferry_type_parts){.id = FERRY_TYPE_INTERVAL};
+  if (parts.id == FERRY_TYPE_FIXED_BINARY) return (ferry_type_parts){.id = FERRY_TYPE_BLOB};
+  if (parts.id == FERRY_TYPE_TIMESTAMPTZ || (parts.id == FERRY_TYPE_TIME && parts.scale < MICROS)) {
+    parts.scale = MICROS;
+  }
+  if (parts.precision > MAX_DECIMAL_DIGITS) parts.precision = MAX_DECIMAL_DIGITS;
+  if (parts.scale > MAX_DECIMAL_DIGITS) parts.scale = MAX_DECIMAL_DIGITS;
+  return parts;
+}
+
+ferry_status duck_type_nearest(const ferry_type *type, bool storable, ferry_type **out,
+                               ferry_error *error) {
+  const ferry_type_parts *parts = ferry_type_inspect(type);
+  duck_type_draft draft = {.parts = nearest_parts(*parts, storable)};
+  ferry_status status = duck_draft_reserve(&draft, parts->child_count, 0, error);
+  draft.parts.names = parts->names;
+  draft.parts.name_count = parts->name_count;
+  for (size_t i = 0; status == FERRY_OK && i < parts->child_count; i++) {
+    status = duck_type_nearest(parts->children[i], storable, &draft.children[i], error);
+  }
+  return duck_draft_finish(&draft, status, out, error);
+}
+
+ferry_status duck_type_list_of(const ferry_type *element, ferry_type **out, ferry_error *error) {
+  return ferry_type_create(&FERRY_OPTIONS(ferry_type_parts, .id = FERRY_TYPE_LIST,
+                                          .children = &element, .child_count = 1),
+                           out, error);
+}
+
+ferry_status duck_type_of_results(const ferry_type *result, ferry_kind kind, ferry_type **out,
+                                  ferry_error *error) {
+  if (kind == FERRY_KIND_TABLE) return duck_type_list_of(result, out, error);
+  *out = ferry_type_retain(result);
+  return FERRY_OK;
+}
+
+ferry_status duck_draft_reserve(duck_type_draft *draft, size_t children, size_t names,
+                                ferry_error *error) {
+  if (children > 0) draft->children = calloc(children, sizeof(ferry_type *));
+  if (names > 0) draft->names = calloc(names, sizeof(char *));
+  if ((children > 0 && draft->children == NULL) || (names > 0 && draft->names == NULL)) {
+    return duck_no_memory(error);
+  }
+  draft->parts.children = (const ferry_type *const *)draft->children;
+  draft->parts.child_count = children;
+  draft->parts.names = (const char *const *)draft->names;
+  draft->parts.name_count = names;
+  return FERRY_OK;
+}
+
+ferry_status duck_draft_name(duck_type_draft *draft, size_t index, const char *name, size_t length,
+                             ferry_error *error) {
+  char numbered[32];
+  if (length == 0 && draft->parts.id != FERRY_TYPE_ENUM) {
+    length = (size_t)snprintf(numbered, sizeof numbered, "col%zu", index + 1);
+    name = numbered;
+  }
+  draft->names[index] = strndup(length > 0 ? name : "", length);
+  return draft->names[index] != NULL ? FERRY_OK : duck_no_memory(error);
+}
+
+ferry_status duck_draft_finish(duck_type_draft *draft, ferry_status status, ferry_type **out,
+                               ferry_error *error) {
+  *out = NULL;
+  draft->parts.size = sizeof draft->parts;
+  if (status == FERRY_OK) status = ferry_type_create(&draft->parts, out, error);
+  for (size_t i = 0; draft->children != NULL && i < draft->parts.child_count; i++) {
+    ferry_type_release(draft->children[i]);
+  }
+  for (size_t i = 0; draft->names != NULL && i < draft->parts.name_count; i++) {
+    free(draft->names[i]);
+  }
+  free(draft->children);
+  free(draft->names);
+  return status;
+}
