@@ -4,7 +4,7 @@
 
 #include "ferry.h"
 
-enum { FERRY_LAYOUT_COUNT = FERRY_LAYOUT_UUID_INT128 + 1 };
+enum { FERRY_LAYOUT_COUNT = FERRY_LAYOUT_UUID_INT128 + 1, FERRY_INLINE_BYTES = 12 };
 
 typedef struct ferry_layout_traits {
   const char *name;
@@ -48,6 +48,15 @@ int32_t ferry_cell_member(ferry_cell cell, int64_t *row);
 
 /// Reads the signed integer of `width` 1, 2, 4 or 8 at `index`.
 int64_t ferry_read_integer(const void *values, int32_t width, int64_t index);
+
+/// The same for an index, which has no sign. One past INT64_MAX comes out negative.
+int64_t ferry_read_index(const void *values, int32_t width, int64_t index);
+
+/// The first column at or below `column` that is not encoded.
+const ferry_column *ferry_column_leaf(const ferry_column *column);
+
+/// How many rows of each child belong to one row, or -1 if the children's rows do not follow.
+int64_t ferry_child_rows_per_row(ferry_layout layout, int32_t width);
 
 static inline bool ferry_bit(const void *bits, int64_t index) {
   return (((const uint8_t *)bits)[index >> 3] >> (index & 7)) & 1;

@@ -5,12 +5,15 @@
 #include "ferry.h"
 
 /// Makes room for `rows` rows in all, also in the children whose rows follow the column's, and for
-/// `bytes` of data in all.
+/// `bytes` of data in all. FERRY_LIMIT if it cannot grow, or its 32-bit offsets would overflow.
 ferry_status ferry_output_reserve(ferry_output *output, int64_t rows, int64_t bytes,
                                   ferry_error *error);
 
 /// Sets the length of `output`, and of the children whose rows follow its own, at every level.
 void ferry_output_set_length(ferry_output *output, int64_t length);
+
+/// Drops the rows from `length` on, with their characters and elements.
+void ferry_output_truncate(ferry_output *output, int64_t length);
 
 /// Sets every length and size in the tree to zero.
 void ferry_output_clear(ferry_output *output);
@@ -29,5 +32,9 @@ ferry_status ferry_output_append_bytes(ferry_output *output, const void *bytes, 
 /// sides; cells of fixed width are copied as they are, so those layouts must be the same.
 ferry_status ferry_output_append_row(ferry_output *output, const ferry_column *column, int64_t row,
                                      ferry_error *error);
+
+/// Appends copies of `count` rows, as ferry_output_append_row does. A row of -1 is NULL.
+ferry_status ferry_output_gather(ferry_output *output, const ferry_column *column,
+                                 const int64_t *rows, int64_t count, ferry_error *error);
 
 #endif
