@@ -94,7 +94,8 @@ ferry_status ferry_output_append_bytes(ferry_output *output, const void *bytes, 
   if (output->layout == FERRY_LAYOUT_ALL_NULL) return refuse_value(error);
   int64_t start = output->data_size;
   bool is_string = holds_strings(output);
-  FERRY_TRY(ferry_output_reserve(output, output->length + 1, is_string ? start + length : 0, error));
+  FERRY_TRY(
+      ferry_output_reserve(output, output->length + 1, is_string ? start + length : 0, error));
   if (is_string) {
     if (length > 0) memcpy((char *)output->data + start, bytes, length);
     output->data_size += length;

@@ -210,7 +210,8 @@ ferry_status ferry_builder_export(ferry_builder *builder, struct ArrowSchema *sc
   if (schema != NULL) schema->release = NULL;
   if (array != NULL) array->release = NULL;
   const ferry_type *type = ferry_builder_arrow_type(builder);
-  if (type == NULL) return ferry_fail(error, FERRY_INVALID, "the builder's layouts are not Arrow's");
+  if (type == NULL)
+    return ferry_fail(error, FERRY_INVALID, "the builder's layouts are not Arrow's");
   ferry_output *output = ferry_builder_output(builder);
   if ((schema == NULL || export_schema(type, output, "", schema)) &&
       (array == NULL || prepare_array(type, array))) {

@@ -176,7 +176,7 @@ static bool build(ferry_output *output, ferry_column *column, const ferry_type *
   point_at_placeholder(output);
   for (size_t i = 0; i < count; i++) {
     pattern child = {like.column == NULL ? NULL : &like.column->children[i],
-                   like.output == NULL ? NULL : &like.output->children[i]};
+                     like.output == NULL ? NULL : &like.output->children[i]};
     if (!build(&output->children[i], &views[i], ferry_type_column_child(type, i), child, options,
                modelled)) {
       return false;

@@ -8,9 +8,9 @@ enum { FERRY_TYPE_COUNT = FERRY_TYPE_ANY + 1, FERRY_MAX_MEMBERS = 1 << 14 };
 
 typedef struct ferry_type_traits {
   const char *name;
-  uint32_t layouts;  ///< A bit for each ferry_layout that can hold the type's values.
-  uint32_t widths;   ///< The widths, all powers of two, that FERRY_LAYOUT_FIXED may have.
-  int32_t width;     ///< The one that ferry's own output has, unless a parameter decides.
+  uint32_t layouts;   ///< A bit for each ferry_layout that can hold the type's values.
+  uint32_t widths;    ///< The widths, all powers of two, that FERRY_LAYOUT_FIXED may have.
+  int32_t width;      ///< The one that ferry's own output has, unless a parameter decides.
   const char *arrow;  ///< The Arrow format, unless a parameter decides.
 } ferry_type_traits;
 

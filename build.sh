@@ -1,0 +1,110 @@
+#!/usr/bin/env bash
+# The one entry point. `./build.sh help` lists the commands.
+set -euo pipefail
+
+caller=$PWD
+cd "$(dirname "${BASH_SOURCE[0]}")"
+root=$PWD
+dist=$root/build/dist
+
+source .build/needs.sh
+source .build/test.sh
+source .build/lint.sh
+
+usage() {
+  cat <<'END'
+Usage: ./build.sh [COMMAND]
+
+  build                 build everything into build/dist (the default)
+  demo                  build, then run a Java function over a small file
+  test [SUITE [ARG...]] run all tests, or one of: c, sanitize, jdk25, java, python;
+                        ARGs go to ctest, Maven or pytest
+  lint [FILE...]        check formatting and run the linters
+  format [FILE...]      format the sources in place
+  bench [ARG...]        build, then run the benchmark
+  install --prefix DIR  build, then install under DIR
+  tarball               build, then pack build/ferry-VERSION-linux-ARCH.tar.gz
+
+Missing system packages are installed with apt-get. Without the right to, the command is printed.
+END
+}
+
+misuse() {
+  echo "build.sh: $*" >&2
+  usage >&2
+  exit 2
+}
+
+step() { echo "== $*" >&2; }
+
+# compile NAME [OPTION...] builds build/NAME. CMake remembers the options of earlier runs.
+compile() {
+  local folder=build/$1
+  shift
+  cmake -S . -B "$folder" -G Ninja --log-level=WARNING "$@" >/dev/null
+  cmake --build "$folder" >&2
+}
+
+build() {
+  need_build_tools
+  step "Building"
+  compile release -DFERRY_DUCKDB=ON -DFERRY_HIVE=ON "$@"
+  rm -rf "$dist"
+  cmake --install build/release --prefix "$dist" >/dev/null
+}
+
+# Adds the C tests, the examples, the benchmark and the Python module, which is in build/python.
+build_all() {
+  need_test_tools
+  build -DFERRY_TESTS=ON -DFERRY_PYTHON=ON -DPython_EXECUTABLE="$venv/bin/python" "$@"
+}
+
+demo() {
+  build
+  local run=(build/dist/bin/ferry run --jar build/dist/share/ferry/examples.jar
+    --class dev.ferry.examples.TipPercent --args "tip,fare" --as tip_pct examples/data/trips.csv)
+  step "${run[*]}"
+  "${run[@]}"
+}
+
+install_under() {
+  local prefix=
+  case "$#:${1-}" in
+    2:--prefix) prefix=$2 ;;
+    1:--prefix=*) prefix=${1#*=} ;;
+  esac
+  [[ $prefix ]] || misuse "install needs --prefix DIR"
+  prefix=${prefix/#\~\//$HOME/}
+  [[ $prefix == /* ]] || prefix=$caller/$prefix
+  build
+  cmake --install build/release --prefix "$prefix" >/dev/null
+  step "Installed under $prefix"
+}
+
+tarball() {
+  build
+  local name
+  name=ferry-$(pkg-config --modversion "$dist/lib/pkgconfig/ferry.pc")-linux-$(uname -m)
+  tar --create --gzip --file "build/$name.tar.gz" --directory build --owner=0 --group=0 \
+    --transform "s,^dist,$name,S" dist
+  echo "$root/build/$name.tar.gz"
+}
+
+bench() {
+  build_all
+  tests/bench/run.sh "$@"
+}
+
+command=${1-build}
+shift || true
+case $command in
+  build | demo | tarball)
+    (($# == 0)) || misuse "$command takes no arguments"
+    "$command"
+    ;;
+  lint | format | bench) "$command" "$@" ;;
+  test) run_tests "$@" ;;
+  install) install_under "$@" ;;
+  help | -h | --help) usage ;;
+  *) misuse "unknown command '$command'" ;;
+esac
