@@ -53,7 +53,7 @@ build() {
   cmake --install build/release --prefix "$dist" >/dev/null
 }
 
-# Adds the C tests, the examples, the benchmark and the Python module, which is in build/python.
+# Adds the C tests, the examples, the benchmark and the Python module, which is in build/release/python.
 build_all() {
   need_test_tools
   build -DFERRY_TESTS=ON -DFERRY_PYTHON=ON -DPython_EXECUTABLE="$venv/bin/python" "$@"

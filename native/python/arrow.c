@@ -1,0 +1,99 @@
+// Both directions of the Arrow PyCapsule protocol.
+#include "binding.h"
+
+static bool view_array(PyObject *array, PyObject *capsules, ferry_column **out) {
+  PyObject *pair = PyObject_CallMethod(array, "__arrow_c_array__", NULL);
+  PyObject *schema_capsule = NULL;
+  PyObject *array_capsule = NULL;
+  bool kept = pair != NULL && PyList_Append(capsules, pair) == 0;
+  Py_XDECREF(pair);
+  if (!kept || !PyArg_ParseTuple(pair, "OO", &schema_capsule, &array_capsule)) return false;
+  struct ArrowSchema *schema = PyCapsule_GetPointer(schema_capsule, "arrow_schema");
+  struct ArrowArray *data = schema ? PyCapsule_GetPointer(array_capsule, "arrow_array") : NULL;
+  if (data == NULL) return false;
+  ferry_error error;
+  if (ferry_column_from_arrow(schema, data, out, &error) == FERRY_OK) return true;
+  raise_error(&error);
+  return false;
+}
+
+bool view_batch(PyObject *arrays, PyObject *constant, int64_t length, arrow_batch *out) {
+  Py_ssize_t count = PyList_Size(arrays);
+  if (count < 0 || (out->capsules = PyList_New(0)) == NULL) return false;
+  out->columns = PyMem_Calloc(count, sizeof(ferry_column));
+  out->views = PyMem_Calloc(count, sizeof(ferry_column *));
+  if (out->columns == NULL || out->views == NULL) {
+    PyErr_NoMemory();
+    return false;
+  }
+  out->batch = (ferry_batch){.length = length, .columns = out->columns, .column_count = count};
+  for (Py_ssize_t i = 0; i < count; i++) {
+    PyObject *is_constant = constant == NULL ? Py_False : PyList_GetItem(constant, i);
+    if (is_constant == NULL ||
+        !view_array(PyList_GetItem(arrays, i), out->capsules, &out->views[i])) {
+      return false;
+    }
+    out->columns[i] = *out->views[i];
+    if (is_constant == Py_True) {
+      out->columns[i] = (ferry_column){.layout = FERRY_LAYOUT_CONSTANT,
+                                       .length = length,
+                                       .children = out->views[i],
+                                       .child_count = 1};
+    }
+  }
+  return true;
+}
+
+void release_batch(arrow_batch *batch) {
+  for (size_t i = 0; i < batch->batch.column_count; i++) ferry_column_release(batch->views[i]);
+  PyMem_Free(batch->views);
+  PyMem_Free(batch->columns);
+  Py_XDECREF(batch->capsules);
+  *batch = (arrow_batch){0};
+}
+
+ferry_type *import_type(PyObject *field) {
+  PyObject *capsule = PyObject_CallMethod(field, "__arrow_c_schema__", NULL);
+  struct ArrowSchema *schema = capsule ? PyCapsule_GetPointer(capsule, "arrow_schema") : NULL;
+  ferry_type *type = NULL;
+  ferry_error error;
+  if (schema != NULL && ferry_type_from_arrow(schema, &type, &error) != FERRY_OK) {
+    raise_error(&error);
+  }
+  Py_XDECREF(capsule);
+  return type;
+}
+
+static void free_schema(PyObject *capsule) {
+  struct ArrowSchema *schema = PyCapsule_GetPointer(capsule, "arrow_schema");
+  if (schema->release != NULL) schema->release(schema);
+  PyMem_Free(schema);
+}
+
+static void free_array(PyObject *capsule) {
+  struct ArrowArray *array = PyCapsule_GetPointer(capsule, "arrow_array");
+  if (array->release != NULL) array->release(array);
+  PyMem_Free(array);
+}
+
+static PyObject *empty_capsule(size_t size, const char *name, PyCapsule_Destructor destructor) {
+  void *memory = PyMem_Calloc(1, size);
+  PyObject *capsule = memory == NULL ? PyErr_NoMemory() : PyCapsule_New(memory, name, destructor);
+  if (capsule == NULL) PyMem_Free(memory);
+  return capsule;
+}
+
+PyObject *export_rows(ferry_builder *builder) {
+  PyObject *schema = empty_capsule(sizeof(struct ArrowSchema), "arrow_schema", free_schema);
+  PyObject *array = empty_capsule(sizeof(struct ArrowArray), "arrow_array", free_array);
+  PyObject *pair = NULL;
+  if (schema != NULL && array != NULL) {
+    ferry_error error;
+    ferry_status status = ferry_builder_export(builder, PyCapsule_GetPointer(schema, "arrow_schema"),
+                                               PyCapsule_GetPointer(array, "arrow_array"), &error);
+    pair = status == FERRY_OK ? PyTuple_Pack(2, schema, array) : raise_error(&error);
+  }
+  Py_XDECREF(schema);
+  Py_XDECREF(array);
+  return pair;
+}

@@ -1,0 +1,44 @@
+"""Run Java functions over Arrow data at close to native speed."""
+
+from typing import Unpack
+
+from . import _native
+from ._aggregate import Aggregate
+from ._duckdb import attach, connect
+from ._errors import BadValueError, Error, JavaError, MismatchError, NotFoundError
+from ._files import API_JAR, EXAMPLES_JAR, EXTENSION
+from ._function import Function, Info, Jars, Options, Signature
+from ._rows import Scalar, TableFunction
+
+__version__ = _native.version
+
+__all__ = [
+    "API_JAR",
+    "EXAMPLES_JAR",
+    "EXTENSION",
+    "Aggregate",
+    "BadValueError",
+    "Error",
+    "Function",
+    "Info",
+    "JavaError",
+    "MismatchError",
+    "NotFoundError",
+    "Options",
+    "Scalar",
+    "Signature",
+    "TableFunction",
+    "attach",
+    "connect",
+    "load",
+]
+
+
+def load(
+    class_name: str, jars: Jars = (), **options: Unpack[Options]
+) -> Scalar | Aggregate | TableFunction:
+    """Loads a class as the kind of function that it says it is."""
+    probe = Function(class_name, jars, **options)
+    if probe.info.kind == "aggregate":
+        return Aggregate(class_name, jars, **options)
+    return (Scalar if probe.info.kind == "scalar" else TableFunction)(class_name, jars, **options)

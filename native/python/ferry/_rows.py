@@ -1,0 +1,139 @@
+"""Scalar and table functions, which turn a stream of rows into another."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from . import _native
+from ._data import batches_of, by_name, by_value
+from ._errors import MismatchError
+from ._function import Function, Instance
+
+_ROWS_PER_BATCH = 1 << 16
+
+
+class _Placement:
+    """Puts results after the input's columns, or in place of those that the caller named."""
+
+    def __init__(self, schema: pa.Schema, results: Sequence[pa.Field], names: Sequence[str] | None):
+        if names is None:
+            for result in results:
+                if result.name in schema.names:
+                    raise MismatchError(
+                        f"the input has a column '{result.name}' already; name the result",
+                        "mismatch",
+                    )
+        elif len(set(names)) != len(results) or len(names) != len(results):
+            raise MismatchError(f"the result needs {len(results)} different names", "mismatch")
+        else:
+            results = [result.with_name(name) for result, name in zip(results, names, strict=True)]
+        fields = [*schema, *results]
+        replacements = {result.name: len(schema) + i for i, result in enumerate(results)}
+        self._order = [replacements.get(field.name, i) for i, field in enumerate(schema)]
+        self._order += [i for i in range(len(schema), len(fields)) if i not in self._order]
+        self.schema = pa.schema([fields[i].with_nullable(True) for i in self._order])
+
+    def join(self, inputs: Sequence[pa.Array], results: Sequence[pa.Array]) -> pa.RecordBatch:
+        columns = [*inputs, *results]
+        return pa.record_batch([columns[i] for i in self._order], schema=self.schema)
+
+
+class Scalar(Function):
+    """A function that gives one value for each row."""
+
+    _kind = "scalar"
+
+    def __call__(self, *arguments: Any) -> pa.ChunkedArray:
+        """Runs over columns and constants."""
+        table, bound = by_value(arguments)
+        with Instance(self, table.schema, bound) as instance:
+            chunks = []
+            for batch in table.to_batches():
+                instance.feed(batch)
+                chunks.append(instance.take())
+            return pa.chunked_array(chunks or [instance.take()])
+
+    def stream(self, data: Any, *arguments: Any, name: str | None = None) -> pa.RecordBatchReader:
+        """Adds the result to each batch of `data` as it is read.
+
+        An argument that is a string names a column; any other is a constant.
+        """
+        schema, batches = batches_of(data)
+        instance = Instance(self, schema, by_name(schema, arguments))
+        result = pa.field(self.info.name, instance.take().type)
+        placement = _Placement(schema, [result], None if name is None else [name])
+
+        def run() -> Iterator[pa.RecordBatch]:
+            with instance:
+                for batch in batches:
+                    instance.feed(batch)
+                    yield placement.join(batch.columns, [instance.take()])
+
+        return pa.RecordBatchReader.from_batches(placement.schema, run())
+
+    def apply(self, data: Any, *arguments: Any, name: str | None = None) -> pa.Table:
+        """As `stream`, but gives the whole table."""
+        return self.stream(data, *arguments, name=name).read_all()
+
+
+def _drain(instance: Instance) -> Iterator[tuple[pa.Array, pa.StructArray]]:
+    """The rows that the last feed gives, each with the index of its input row."""
+    while True:
+        rows = pa.allocate_buffer(8 * _ROWS_PER_BATCH)
+        count = _native.next(instance.handle, rows)
+        if count == 0:
+            return
+        yield pa.Array.from_buffers(pa.int64(), count, [None, rows]), instance.take()
+
+
+def _expand(
+    instance: Instance, batches: Iterable[pa.RecordBatch], schema: pa.Schema, keep: Sequence[int]
+) -> Iterator[tuple[list[pa.Array], list[pa.Array]]]:
+    with instance:
+        for batch in batches:
+            instance.feed(batch)
+            for rows, results in _drain(instance):
+                yield [pc.take(batch.column(i), rows) for i in keep], results.flatten()
+        _native.feed(instance.handle, None, 0)
+        for rows, results in _drain(instance):
+            yield [pa.nulls(len(rows), schema.field(i).type) for i in keep], results.flatten()
+
+
+class TableFunction(Function):
+    """A function that gives any number of rows for each row."""
+
+    _kind = "table"
+
+    def __call__(self, *arguments: Any, outer: bool = False) -> pa.Table:
+        """Runs over columns and constants, and gives the function's own columns."""
+        table, bound = by_value(arguments)
+        instance = Instance(self, table.schema, bound, outer)
+        schema = pa.schema(instance.take().type)
+        pieces = _expand(instance, table.to_batches(), table.schema, [])
+        return pa.Table.from_batches(
+            [pa.record_batch(results, schema=schema) for _, results in pieces], schema
+        )
+
+    def stream(
+        self, data: Any, *arguments: Any, names: Sequence[str] | None = None, outer: bool = False
+    ) -> pa.RecordBatchReader:
+        """Repeats each row of `data` beside the rows that it gives, as they are read.
+
+        With `outer`, a row that gives none is kept, beside nulls.
+        """
+        schema, batches = batches_of(data)
+        instance = Instance(self, schema, by_name(schema, arguments), outer)
+        names = [names] if isinstance(names, str) else names
+        placement = _Placement(schema, list(instance.take().type), names)
+        pieces = _expand(instance, batches, schema, range(len(schema)))
+        return pa.RecordBatchReader.from_batches(
+            placement.schema, (placement.join(*piece) for piece in pieces)
+        )
+
+    def apply(
+        self, data: Any, *arguments: Any, names: Sequence[str] | None = None, outer: bool = False
+    ) -> pa.Table:
+        """As `stream`, but gives the whole table."""
+        return self.stream(data, *arguments, names=names, outer=outer).read_all()

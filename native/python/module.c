@@ -1,0 +1,92 @@
+// The module itself, and what surrounds every call: the GIL, Ctrl-C and errors.
+#include "binding.h"
+
+// Python.h has to come first.
+#include <signal.h>
+#include <unistd.h>
+
+static PyObject *signal_module;
+
+// Only the main thread touches these, besides the handler.
+static ferry_cancel *volatile interruptible;
+static struct sigaction python_action;
+
+static _Thread_local PyThreadState *unlocked;
+static _Thread_local bool catching_interrupts;
+
+PyObject *raise_error(const ferry_error *error) {
+  PyObject *errors = PyImport_ImportModule("ferry._errors");
+  if (errors == NULL) return NULL;
+  PyObject *exception = PyObject_CallMethod(errors, "from_native", "syLy",
+                                            ferry_status_name(error->status), error->message,
+                                            (long long)error->row, error->trace);
+  if (exception != NULL) PyErr_SetObject((PyObject *)Py_TYPE(exception), exception);
+  Py_XDECREF(exception);
+  Py_DECREF(errors);
+  return NULL;
+}
+
+// Python's own handler only sets a flag, which nothing reads while Java runs.
+static void on_interrupt(int number) {
+  ferry_cancel_set(interruptible, true);
+  (void)PyErr_SetInterruptEx(number);
+}
+
+// A program with a handler of its own may want the work to go on.
+static bool interrupt_would_raise(void) {
+  if (gettid() != getpid()) return false;
+  PyObject *handler = PyObject_CallMethod(signal_module, "getsignal", "i", SIGINT);
+  PyObject *usual = PyObject_GetAttrString(signal_module, "default_int_handler");
+  bool same = handler != NULL && handler == usual;
+  Py_XDECREF(handler);
+  Py_XDECREF(usual);
+  return same;
+}
+
+static void stop_catching_interrupts(void) {
+  if (catching_interrupts) sigaction(SIGINT, &python_action, NULL);
+  catching_interrupts = false;
+}
+
+bool begin_work(ferry_cancel *cancel) {
+  if (cancel != NULL && interrupt_would_raise()) {
+    interruptible = cancel;
+    catching_interrupts = true;
+    sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt}, &python_action);
+  }
+  if (PyErr_Occurred() == NULL && PyErr_CheckSignals() == 0) return true;
+  stop_catching_interrupts();
+  return false;
+}
+
+void unlock_python(void) { unlocked = PyEval_SaveThread(); }
+
+bool end_work(ferry_status status, const ferry_error *error) {
+  PyEval_RestoreThread(unlocked);
+  stop_catching_interrupts();
+  if (status == FERRY_OK) return true;
+  if (PyErr_CheckSignals() == 0) raise_error(error);
+  return false;
+}
+
+// Java's threads must not wait for the GIL, so this goes round Python's logging.
+static void print_log(void *context, ferry_log_level level, const char *message) {
+  (void)context;
+  if (level == FERRY_LOG_INFO) return;
+  (void)fprintf(stderr, "%s%s\n", level == FERRY_LOG_OUTPUT ? "" : "ferry: ", message);
+}
+
+PyMODINIT_FUNC PyInit__native(void) {
+  static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "ferry._native", .m_size = -1,
+                                   .m_methods = function_methods};
+  // The wrapper `signal` would convert each handler to an enum first, which is slow.
+  signal_module = PyImport_ImportModule("_signal");
+  PyObject *module = signal_module == NULL ? NULL : PyModule_Create(&definition);
+  if (module == NULL || PyModule_AddFunctions(module, instance_methods) < 0 ||
+      PyModule_AddStringConstant(module, "version", ferry_version()) < 0) {
+    Py_XDECREF(module);
+    return NULL;
+  }
+  ferry_set_log(print_log, NULL);
+  return module;
+}
