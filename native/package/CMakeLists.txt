@@ -17,6 +17,8 @@ else()
 endif()
 
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/ferry)
-if(FERRY_DUCKDB)
-  install(FILES ${PROJECT_BINARY_DIR}/jars/examples.jar DESTINATION share/ferry OPTIONAL)
+if(FERRY_DUCKDB AND TARGET jars)
+  add_custom_target(stage_examples ALL COMMAND ${CMAKE_COMMAND} -E copy_if_different
+    ${PROJECT_BINARY_DIR}/jars/examples.jar ${FERRY_STAGE}/share/ferry)
+  add_dependencies(stage_examples jars)
 endif()

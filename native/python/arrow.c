@@ -89,8 +89,9 @@ PyObject *export_rows(ferry_builder *builder) {
   PyObject *pair = NULL;
   if (schema != NULL && array != NULL) {
     ferry_error error;
-    ferry_status status = ferry_builder_export(builder, PyCapsule_GetPointer(schema, "arrow_schema"),
-                                               PyCapsule_GetPointer(array, "arrow_array"), &error);
+    ferry_status status =
+        ferry_builder_export(builder, PyCapsule_GetPointer(schema, "arrow_schema"),
+                             PyCapsule_GetPointer(array, "arrow_array"), &error);
     pair = status == FERRY_OK ? PyTuple_Pack(2, schema, array) : raise_error(&error);
   }
   Py_XDECREF(schema);

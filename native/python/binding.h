@@ -1,4 +1,5 @@
-// The C half of the Python module: a thin layer over ferry.h. ferry/_native.pyi lists its functions.
+// The C half of the Python module: a thin layer over ferry.h. ferry/_native.pyi lists its
+// functions.
 #ifndef FERRY_PYTHON_BINDING_H
 #define FERRY_PYTHON_BINDING_H
 

@@ -105,8 +105,8 @@ static bool read_result_type(PyObject *returns, ferry_type **out) {
   return *out != NULL;
 }
 
-static PyObject *bind_samples(ferry_function *function, PyObject *types,
-                              const arrow_batch *samples, const ferry_type *result) {
+static PyObject *bind_samples(ferry_function *function, PyObject *types, const arrow_batch *samples,
+                              const ferry_type *result) {
   size_t count = samples->batch.column_count;
   ferry_type **arguments = PyMem_Calloc(count, sizeof(ferry_type *));
   const ferry_column **constants = PyMem_Calloc(count, sizeof(ferry_column *));

@@ -83,7 +83,8 @@ static PyObject *open_instance(PyObject *module, PyObject *arguments) {
   ferry_call *call = PyCapsule_GetPointer(call_capsule, CALL_CAPSULE);
   if (call == NULL) return NULL;
   instance *self = PyMem_Calloc(1, sizeof *self);
-  PyObject *capsule = self ? PyCapsule_New(self, INSTANCE_CAPSULE, free_instance) : PyErr_NoMemory();
+  PyObject *capsule =
+      self ? PyCapsule_New(self, INSTANCE_CAPSULE, free_instance) : PyErr_NoMemory();
   if (capsule == NULL) {
     PyMem_Free(self);
     return NULL;
@@ -146,7 +147,8 @@ static PyObject *feed(PyObject *module, PyObject *arguments) {
     return NULL;
   }
   release_batch(&self->input);
-  if (arrays == Py_None && self->table != NULL) return none_if(RUN(self, consume(self, NULL, NULL)));
+  if (arrays == Py_None && self->table != NULL)
+    return none_if(RUN(self, consume(self, NULL, NULL)));
   Py_buffer groups = {0};
   bool ok = view_numbers(group_numbers, length, 4, &groups) && view_input(self, arrays, length) &&
             RUN(self, consume(self, &self->input.batch, groups.buf));
@@ -161,9 +163,9 @@ static PyObject *next_rows(PyObject *module, PyObject *arguments) {
   Py_buffer rows = {0};
   if (!PyArg_ParseTuple(arguments, "O&w*", as_instance, &self, &rows)) return NULL;
   int64_t count = 0;
-  bool ok = RUN(self, ferry_table_next(self->table, rows.len / 8,
-                                       ferry_builder_output(self->results), rows.buf, &count,
-                                       &self->error));
+  bool ok =
+      RUN(self, ferry_table_next(self->table, rows.len / 8, ferry_builder_output(self->results),
+                                 rows.buf, &count, &self->error));
   PyBuffer_Release(&rows);
   return ok ? PyLong_FromLongLong(count) : NULL;
 }
@@ -172,10 +174,10 @@ static PyObject *finish(PyObject *module, PyObject *arguments) {
   (void)module;
   instance *self = NULL;
   long long count = 0;
-  return none_if(PyArg_ParseTuple(arguments, "O&L", as_instance, &self, &count) &&
-                 RUN(self, ferry_aggregation_finish(self->aggregation, NULL, count,
-                                                    ferry_builder_output(self->results),
-                                                    &self->error)));
+  return none_if(
+      PyArg_ParseTuple(arguments, "O&L", as_instance, &self, &count) &&
+      RUN(self, ferry_aggregation_finish(self->aggregation, NULL, count,
+                                         ferry_builder_output(self->results), &self->error)));
 }
 
 static ferry_status serialize_states(instance *self, int64_t count, ferry_builder **states) {
@@ -248,14 +250,9 @@ static PyObject *window(PyObject *module, PyObject *arguments) {
 }
 
 PyMethodDef instance_methods[] = {
-    {"open", open_instance, METH_VARARGS, NULL},
-    {"close", close_instance, METH_O, NULL},
-    {"take", take_results, METH_O, NULL},
-    {"feed", feed, METH_VARARGS, NULL},
-    {"next", next_rows, METH_VARARGS, NULL},
-    {"finish", finish, METH_VARARGS, NULL},
-    {"serialize", serialize, METH_VARARGS, NULL},
-    {"merge", merge, METH_VARARGS, NULL},
-    {"window", window, METH_VARARGS, NULL},
-    {0},
+    {"open", open_instance, METH_VARARGS, NULL},  {"close", close_instance, METH_O, NULL},
+    {"take", take_results, METH_O, NULL},         {"feed", feed, METH_VARARGS, NULL},
+    {"next", next_rows, METH_VARARGS, NULL},      {"finish", finish, METH_VARARGS, NULL},
+    {"serialize", serialize, METH_VARARGS, NULL}, {"merge", merge, METH_VARARGS, NULL},
+    {"window", window, METH_VARARGS, NULL},       {0},
 };

@@ -3,6 +3,7 @@
 
 // Python.h has to come first.
 #include <signal.h>
+#include <stdio.h>
 #include <unistd.h>
 
 static PyObject *signal_module;
@@ -17,9 +18,9 @@ static _Thread_local bool catching_interrupts;
 PyObject *raise_error(const ferry_error *error) {
   PyObject *errors = PyImport_ImportModule("ferry._errors");
   if (errors == NULL) return NULL;
-  PyObject *exception = PyObject_CallMethod(errors, "from_native", "syLy",
-                                            ferry_status_name(error->status), error->message,
-                                            (long long)error->row, error->trace);
+  PyObject *exception =
+      PyObject_CallMethod(errors, "from_native", "syLy", ferry_status_name(error->status),
+                          error->message, (long long)error->row, error->trace);
   if (exception != NULL) PyErr_SetObject((PyObject *)Py_TYPE(exception), exception);
   Py_XDECREF(exception);
   Py_DECREF(errors);

@@ -27,7 +27,9 @@ def _groups_of(schema: pa.Schema, by: Keys, result: str) -> Groups:
 
 
 def _update(instance: Instance, batches: Iterable[pa.RecordBatch], groups: Groups | None) -> None:
-    for batch, numbers in ((b, None) for b in batches) if groups is None else groups.assign(batches):
+    for batch, numbers in (
+        ((b, None) for b in batches) if groups is None else groups.assign(batches)
+    ):
         instance.feed(batch, numbers)
 
 

@@ -1,7 +1,7 @@
 """Turns what callers pass into Arrow batches and arguments."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import pyarrow as pa
 
@@ -9,7 +9,7 @@ from . import _native
 from ._errors import MismatchError, NotFoundError
 
 # The index of an input column, or a constant as an array of one value.
-Argument = int | pa.Array
+Argument: TypeAlias = int | pa.Array
 
 
 class _Exported:
@@ -60,7 +60,9 @@ def _constant(value: Any) -> pa.Array:
 def by_name(schema: pa.Schema, arguments: Sequence[Any]) -> list[Argument]:
     """Reads arguments where a string names a column and all else is a constant."""
     if any(_column(each) is not None for each in arguments):
-        raise MismatchError("with a table, each argument is a column's name or a constant", "mismatch")
+        raise MismatchError(
+            "with a table, each argument is a column's name or a constant", "mismatch"
+        )
     return [column_index(schema, a) if isinstance(a, str) else _constant(a) for a in arguments]
 
 

@@ -42,7 +42,9 @@ def _comparable(column: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def _plain_type(kind: pa.DataType) -> pa.DataType:
-    return {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}.get(kind, kind)
+    return {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}.get(
+        kind, kind
+    )
 
 
 class Groups:
@@ -63,7 +65,9 @@ class Groups:
         numberings = self._pairs or self._columns
         return len(numberings[-1].values) if numberings else 1
 
-    def assign(self, batches: Iterable[pa.RecordBatch]) -> Iterator[tuple[pa.RecordBatch, pa.Buffer]]:
+    def assign(
+        self, batches: Iterable[pa.RecordBatch]
+    ) -> Iterator[tuple[pa.RecordBatch, pa.Buffer]]:
         """Yields each batch with a 32-bit group number a row."""
         held: list[pa.RecordBatch] = []
         rows = 0
@@ -104,5 +108,7 @@ class Groups:
                 numbers, own = pc.divide(pairs, _PAIR), pc.bit_wise_and(pairs, _PAIR - 1)
             values = self._columns[i].values.take(own)
             kind = self._fields[i].type
-            columns.insert(0, values.cast(kind) if isinstance(kind, pa.BaseExtensionType) else values)
+            columns.insert(
+                0, values.cast(kind) if isinstance(kind, pa.BaseExtensionType) else values
+            )
         return {field.name: column for field, column in zip(self._fields, columns, strict=True)}

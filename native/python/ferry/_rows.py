@@ -33,7 +33,9 @@ class _Placement:
         replacements = {result.name: len(schema) + i for i, result in enumerate(results)}
         self._order = [replacements.get(field.name, i) for i, field in enumerate(schema)]
         self._order += [i for i in range(len(schema), len(fields)) if i not in self._order]
-        self.schema = pa.schema([fields[i].with_nullable(True) for i in self._order])
+        # Metadata, such as pandas's index and dtypes, describes the columns as they came.
+        metadata = schema.metadata if len(self._order) == len(fields) else None
+        self.schema = pa.schema([fields[i].with_nullable(True) for i in self._order], metadata)
 
     def join(self, inputs: Sequence[pa.Array], results: Sequence[pa.Array]) -> pa.RecordBatch:
         columns = [*inputs, *results]

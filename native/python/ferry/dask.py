@@ -104,7 +104,7 @@ def _to_pandas(table: pa.Table) -> pd.DataFrame:
 
 
 class _Job:
-    """One use of a function. Its methods run on partitions, and once here for the result's types."""
+    """One use of a function. Its steps run on partitions, and here for the result's types."""
 
     def __init__(self, schema: pa.Schema, arguments: Sequence[Any], **options: Any):
         self._schema = schema
@@ -122,7 +122,9 @@ class _Job:
     def expand(self, partition: pd.DataFrame, function: TableFunction | Aggregate) -> pd.DataFrame:
         return _to_pandas(self._apply(partition, function))
 
-    def partial(self, partition: pd.DataFrame, function: Aggregate, number: int = 0) -> pd.DataFrame:
+    def partial(
+        self, partition: pd.DataFrame, function: Aggregate, number: int = 0
+    ) -> pd.DataFrame:
         keys = self._options["by"]
         table = function.partial(_to_arrow(partition, self._schema), *self._arguments, by=keys)
         # pandas hashes a number differently where its partition has nulls, but not its text.
