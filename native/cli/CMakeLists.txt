@@ -2,7 +2,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_executable(ferry_command ${sources})
 set_target_properties(ferry_command PROPERTIES OUTPUT_NAME ferry)
 target_include_directories(ferry_command PRIVATE ${PROJECT_SOURCE_DIR}/native)
-target_link_libraries(ferry_command PRIVATE ferry duckdb::duckdb Threads::Threads m)
+target_link_libraries(ferry_command PRIVATE ferry ferry_duckdb_v2 Threads::Threads m)
 # Until libferry defines all of ferry.h.
 target_link_options(ferry_command PRIVATE LINKER:--unresolved-symbols=ignore-all LINKER:-z,lazy
   LINKER:--export-dynamic)

@@ -6,6 +6,7 @@
 // clang-format off
 #define FOR_EACH_COMMAND(X) \
   X(run, "Run a function over a CSV, JSON Lines or Parquet file") \
+  X(merge, "Make one row of the many versions of each key") \
   /* end */
 // clang-format on
 

@@ -30,7 +30,8 @@ static int dispatch(int argc, char **argv) {
     return EXIT_USAGE;
   }
   const char *name = argv[0];
-  if (strcmp(name, "help") == 0 && argc > 1) return dispatch(2, (char *[]){argv[1], "--help", NULL});
+  if (strcmp(name, "help") == 0 && argc > 1)
+    return dispatch(2, (char *[]){argv[1], "--help", NULL});
   if (strcmp(name, "help") == 0 || strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0) {
     print_help(results());
     return EXIT_OK;

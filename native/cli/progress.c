@@ -14,6 +14,7 @@ static const double REDRAW_SECONDS = 0.1;
 // The lock of `stderr` guards these.
 static bool drawn;
 static double next_draw;
+static bool disabled;
 
 static void draw(const char *label, double fraction, int64_t rows) {
   char line[160];
@@ -24,7 +25,8 @@ static void draw(const char *label, double fraction, int64_t rows) {
     for (int i = 0; i < BAR_WIDTH; i++) bar[i] = i < fraction * BAR_WIDTH ? '#' : '.';
     length += snprintf(line + length, sizeof line - length, " [%s] %3.0f%%", bar, fraction * 100);
   }
-  if (rows >= 0) length += snprintf(line + length, sizeof line - length, "  %" PRId64 " rows", rows);
+  if (rows >= 0)
+    length += snprintf(line + length, sizeof line - length, "  %" PRId64 " rows", rows);
   struct winsize window;
   if (ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 0 &&
       length >= window.ws_col) {
@@ -42,7 +44,7 @@ void progress_show(const char *label, double fraction, int64_t rows) {
   if (next_draw == 0) next_draw = now + FIRST_DELAY_SECONDS;
   if (now >= next_draw) {
     next_draw = now + REDRAW_SECONDS;
-    if (isatty(STDERR_FILENO)) draw(label, fraction, rows);
+    if (!disabled && isatty(STDERR_FILENO)) draw(label, fraction, rows);
   }
   funlockfile(stderr);
 }
@@ -54,3 +56,5 @@ void progress_clear(void) {
   next_draw = 0;
   funlockfile(stderr);
 }
+
+void progress_disable(void) { disabled = true; }

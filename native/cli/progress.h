@@ -11,4 +11,7 @@ void progress_show(const char *label, double fraction, int64_t rows);
 /// Erases the bar. Messages do so by themselves.
 void progress_clear(void);
 
+/// For when results go to the terminal too.
+void progress_disable(void);
+
 #endif

@@ -52,9 +52,19 @@ void text_append_quoted(char **text, const char *value, char quote) {
   free(doubled);
 }
 
+char *text_quoted(const char *value, char quote) {
+  char *text = NULL;
+  text_append_quoted(&text, value, quote);
+  return text;
+}
+
 void text_list_add(text_list *list, char *item) {
   list->items = reallocate(list->items, list->count + 1, sizeof *list->items);
   list->items[list->count++] = item;
+}
+
+void text_list_extend(text_list *list, const text_list *other) {
+  for (size_t i = 0; i < other->count; i++) text_list_add(list, text_format("%s", other->items[i]));
 }
 
 // Where the part that begins at `start` ends. `<` opens only after a letter, as in `map<`.
@@ -87,9 +97,12 @@ void text_list_split(text_list *list, const char *text) {
 }
 
 char *text_list_join(const text_list *list, const char *separator) {
-  char *text = allocate(1, 1);
+  size_t size = 1;
+  for (size_t i = 0; i < list->count; i++) size += strlen(separator) + strlen(list->items[i]);
+  char *text = allocate(size, 1);
+  char *end = text;
   for (size_t i = 0; i < list->count; i++) {
-    text_append(&text, "%s%s", i > 0 ? separator : "", list->items[i]);
+    end = stpcpy(stpcpy(end, i > 0 ? separator : ""), list->items[i]);
   }
   return text;
 }

@@ -20,6 +20,9 @@ PRINTF_LIKE(2) void text_append(char **text, const char *format, ...);
 /// SQL string.
 void text_append_quoted(char **text, const char *value, char quote);
 
+/// The same as a new string, for `free`.
+char *text_quoted(const char *value, char quote);
+
 /// A list that owns its strings. Zero is empty.
 typedef struct text_list {
   char **items;
@@ -28,6 +31,9 @@ typedef struct text_list {
 
 /// Takes ownership of `item`.
 void text_list_add(text_list *list, char *item);
+
+/// Adds copies of the items of `other`.
+void text_list_extend(text_list *list, const text_list *other);
 
 /// Adds the parts of `text` between commas, trimmed. A comma inside quotes or brackets does not
 /// part, so `DECIMAL(9, 2),'a,b'` has two parts.

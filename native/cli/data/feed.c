@@ -1,0 +1,122 @@
+#include "cli/data/feed.h"
+
+#include <stdlib.h>
+
+enum { CLAIM_BATCHES = 8, CLAIM_ROWS = CLAIM_BATCHES * CHUNK_ROWS };
+
+// Consecutive batches that one thread writes. DuckDB puts claims back in the order of their
+// numbers.
+typedef struct claim {
+  int64_t number;
+  rows *batches[CLAIM_BATCHES];
+  int count, given;
+} claim;
+
+static void release_batches(claim *mine) {
+  for (int i = 0; i < mine->count; i++) rows_release(mine->batches[i]);
+  mine->count = mine->given = 0;
+}
+
+static void destroy_claim(void *mine) {
+  release_batches(mine);
+  free(mine);
+}
+
+static void claim_more(feed *source, claim *mine) {
+  release_batches(mine);
+  pthread_mutex_lock(&source->claiming);
+  for (int64_t weight = 0; mine->count < CLAIM_BATCHES && weight < CLAIM_ROWS; mine->count++) {
+    rows *batch = pipeline_next(source->line, mine->count == 0);
+    if (batch == NULL) break;
+    mine->batches[mine->count] = batch;
+    weight += batch->weight;
+  }
+  if (mine->count > 0) mine->number = source->claims++;
+  pthread_mutex_unlock(&source->claiming);
+}
+
+static void bind_feed(duckdb_v2_function_bind_info_handle info,
+                      duckdb_v2_table_function_bind_info_handle result,
+                      duckdb_v2_context_handle context, duckdb_v2_error_info_handle *fault) {
+  (void)context;
+  feed *source = NULL;
+  if (duckdb_v2_function_bind_get_user_data(info, (void **)&source, fault)) return;
+  for (size_t i = 0; i < source->type_count; i++) {
+    char name[32];
+    snprintf(name, sizeof name, "v%zu", i);
+    db_type type = source->types[i];
+    if (duckdb_v2_table_function_bind_add_result_column(result, DUCK_STR(name), type, fault))
+      return;
+  }
+}
+
+static void start_feed(duckdb_v2_table_function_init_global_info_handle info,
+                       duckdb_v2_context_handle context, duckdb_v2_error_info_handle *fault) {
+  (void)context;
+  feed *source = NULL;
+  if (duckdb_v2_table_function_init_global_get_user_data(info, (void **)&source, fault)) return;
+  duckdb_v2_table_function_init_global_set_max_threads(info, source->threads, fault);
+}
+
+static void start_thread(duckdb_v2_table_function_init_local_info_handle info,
+                         duckdb_v2_context_handle context, duckdb_v2_error_info_handle *fault) {
+  (void)context;
+  duckdb_v2_opaque state = {allocate(1, sizeof(claim)), destroy_claim, NULL};
+  duckdb_v2_table_function_init_local_set_local_state(info, &state, fault);
+}
+
+static void give_rows(duckdb_v2_table_function_exec_info_handle info,
+                      duckdb_v2_context_handle context, duckdb_v2_error_info_handle *fault) {
+  (void)context;
+  feed *source = NULL;
+  claim *mine = NULL;
+  db_chunk chunk = NULL;
+  if (duckdb_v2_table_function_exec_get_user_data(info, (void **)&source, fault) ||
+      duckdb_v2_table_function_exec_get_local_state(info, (void **)&mine, fault) ||
+      duckdb_v2_table_function_exec_get_output_chunk(info, &chunk, fault)) {
+    return;
+  }
+  if (mine->given == mine->count) claim_more(source, mine);
+  if (mine->count == 0) {
+    // The cause is the pipeline's to give.
+    if (pipeline_failed(source->line)) {
+      duckdb_v2_error_info_set_code(*fault, DUCKDB_V2_ERROR_RUNTIME_INTERRUPT);
+    }
+    return;
+  }
+  const rows *batch = mine->batches[mine->given++];
+  for (size_t i = 0; i < source->type_count; i++) {
+    if (duckdb_v2_vector_reference(chunk_vector(chunk, i), batch->outputs[i], fault)) return;
+  }
+}
+
+static void give_number(duckdb_v2_table_function_partition_data_info_handle info,
+                        duckdb_v2_context_handle context, duckdb_v2_error_info_handle *fault) {
+  (void)context;
+  claim *mine = NULL;
+  if (duckdb_v2_table_function_partition_data_get_local_state(info, (void **)&mine, fault)) return;
+  duckdb_v2_table_function_partition_data_set_batch_index(info, mine->number, fault);
+}
+
+static ferry_status define(database *db, duckdb_v2_table_function_handle function, feed *source,
+                           ferry_error *error) {
+  duckdb_v2_opaque data = {source, NULL, NULL};
+  DUCK_TRY(DB(table_function_set_name, function, DUCK_STR("ferry_rows")));
+  DUCK_TRY(DB(table_function_set_user_data, function, &data));
+  DUCK_TRY(DB(table_function_set_bind_callback, function, bind_feed));
+  DUCK_TRY(DB(table_function_set_init_global_callback, function, start_feed));
+  DUCK_TRY(DB(table_function_set_init_local_callback, function, start_thread));
+  DUCK_TRY(DB(table_function_set_exec_callback, function, give_rows));
+  if (source->threads > 1) {
+    DUCK_TRY(DB(table_function_set_partition_data_callback, function, give_number));
+  }
+  return DB(connection_register_table_function, db->writing, function);
+}
+
+ferry_status feed_register(database *db, feed *source, ferry_error *error) {
+  duckdb_v2_table_function_handle function = NULL;
+  DUCK_TRY(DB(table_function_create, db->factory, &function));
+  ferry_status status = define(db, function, source, error);
+  duckdb_v2_table_function_destroy(&function);
+  return status;
+}

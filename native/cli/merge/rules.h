@@ -1,0 +1,20 @@
+// How versions of a key become one row, from settings under Hudi's names.
+#ifndef FERRY_CLI_MERGE_RULES_H
+#define FERRY_CLI_MERGE_RULES_H
+
+#include "cli/text.h"
+
+typedef struct merge_rules {
+  text_list keys;
+  text_list ordering;
+  bool aggregate;       ///< Each column follows a function, where otherwise the latest row wins.
+  text_list columns;    ///< Those that have a function named,
+  text_list functions;  ///< and for each a class, such as `ferry_sum`.
+} merge_rules;
+
+/// Free `rules` whatever the status. Every fault is wrong usage.
+ferry_status rules_read(const ferry_property *settings, size_t count, bool has_jars,
+                        merge_rules *rules, ferry_error *error);
+void rules_free(merge_rules *rules);
+
+#endif

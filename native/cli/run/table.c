@@ -1,0 +1,130 @@
+// A batch of input goes out once for each piece of its results, with an empty list for the rows
+// that have no part in that piece. DuckDB then repeats each row for its list without copying it.
+#include "cli/interrupt.h"
+#include "cli/run/stages.h"
+
+enum { PIECE_ROWS = 8 * CHUNK_ROWS, PIECE_BYTES = 8 << 20 };
+
+typedef struct table_state {
+  const row_call *call;
+  site_access access;
+  ferry_table *table;
+  int64_t input_rows[PIECE_ROWS];
+} table_state;
+
+static ferry_status open_table(void *state, const void *context, ferry_error *error) {
+  table_state *self = state;
+  const row_call *call = self->call = context;
+  DUCK_TRY(site_access_open(&self->access, call->bound, error));
+  ferry_open_options options = FERRY_OPTIONS(ferry_open_options, .cancel = interrupt_flag());
+  return ferry_table_open(call->bound->call, &options, call->outer, &self->table, error);
+}
+
+// Sets `*count` to the number of results, which is zero once the batch is spent.
+static ferry_status fill_lists(table_state *self, db_vector lists, int64_t length, int64_t most,
+                               int64_t *count, ferry_error *error) {
+  db_vector elements = NULL;
+  ferry_output *output = NULL;
+  duckdb_v2_list_entry *entries = NULL;
+  DUCK_TRY(DB(vector_set_size, lists, length));
+  DUCK_TRY(DB(vector_get_child, lists, 0, &elements));
+  DUCK_TRY(site_output(&self->access, elements, most, &output, error));
+  DUCK_TRY(ferry_table_next(self->table, most, output, self->input_rows, count, error));
+  DUCK_TRY(duck_writer_finish(self->access.writer, error));
+  DUCK_TRY(DB(vector_set_size, elements, *count));
+  DUCK_TRY(DB(vector_get_data_mutable, lists, (void **)&entries));
+  memset(entries, 0, length * sizeof *entries);
+  for (int64_t i = 0; i < *count; i++) {
+    duckdb_v2_list_entry *entry = &entries[self->input_rows[i] < 0 ? 0 : self->input_rows[i]];
+    if (entry->length++ == 0) entry->offset = i;
+  }
+  return FERRY_OK;
+}
+
+// The one row that results from the end of the input belong to.
+static ferry_status fill_null_row(rows *out, size_t passed, ferry_error *error) {
+  out->count = 1;
+  for (size_t i = 0; i < passed; i++) {
+    DUCK_TRY(DB(vector_set_size, out->outputs[i], 1));
+    DUCK_TRY(DB(vector_set_null, out->outputs[i], 0));
+  }
+  return FERRY_OK;
+}
+
+static ferry_status emit_pieces(table_state *self, worker *owner, rows *batch, int64_t most,
+                                ferry_error *error) {
+  size_t passed = self->call->passed;
+  ferry_status status = FERRY_OK;
+  for (int64_t count = 1; status == FERRY_OK && count > 0;) {
+    rows *out = NULL;
+    status = worker_prepare(owner, batch, batch != NULL ? passed : 0, &out, error);
+    if (status == FERRY_OK && batch == NULL) status = fill_null_row(out, passed, error);
+    if (status == FERRY_OK) {
+      status = fill_lists(self, out->outputs[passed], out->count, most, &count, error);
+    }
+    out->weight = count * PIECE_ROWS / most;
+    if (status == FERRY_OK && count > 0) status = worker_emit(owner, out, error);
+    rows_release(out);
+  }
+  return status;
+}
+
+// Also flattens the passed vectors, which several threads may go on to read at once.
+static ferry_status longest_row(const row_call *call, const rows *batch, int64_t *bytes,
+                                ferry_error *error) {
+  for (size_t i = 0; i < call->passed; i++) {
+    DUCK_TRY(DB(vector_flatten, batch->fields[i]));
+    const char *type = call->plan->fields[i].type;
+    if (strcmp(type, "VARCHAR") != 0 && strcmp(type, "BLOB") != 0 && strcmp(type, "JSON") != 0)
+      continue;
+    duckdb_v2_vector_view view;
+    DUCK_TRY(vector_view(batch->fields[i], &view, error));
+    idx_t longest = 0;
+    for (int64_t row = 0; row < batch->count; row++) {
+      idx_t length = view_has(&view, row) ? view_text(&view, row).len : 0;
+      if (length > longest) longest = length;
+    }
+    *bytes += (int64_t)longest;
+  }
+  return FERRY_OK;
+}
+
+static ferry_status run_table(void *state, worker *owner, rows *batch, ferry_error *error) {
+  table_state *self = state;
+  ferry_batch arguments;
+  int64_t bytes = 1;
+  DUCK_TRY(longest_row(self->call, batch, &bytes, error));
+  DUCK_TRY(site_view(&self->access, batch, 0, batch->count, &arguments, error));
+  DUCK_TRY(ferry_table_feed(self->table, &arguments, error));
+  // The output holds a copy of the input row for each result, so long rows get short pieces.
+  int64_t most = PIECE_BYTES / bytes + 1;
+  return emit_pieces(self, owner, batch, most < PIECE_ROWS ? most : PIECE_ROWS, error);
+}
+
+static ferry_status finish_table(void *state, worker *owner, ferry_error *error) {
+  table_state *self = state;
+  DUCK_TRY(ferry_table_feed(self->table, NULL, error));
+  return emit_pieces(self, owner, NULL, PIECE_ROWS, error);
+}
+
+static ferry_status close_table(void *state, ferry_error *error) {
+  table_state *self = state;
+  ferry_status status = ferry_table_close(self->table, error);
+  site_access_close(&self->access);
+  return status;
+}
+
+stage table_stage(const row_call *call) {
+  const ferry_function_info *info = ferry_function_inspect(ferry_call_function(call->bound->call));
+  // What an instance gives at the end of its input depends on which rows it saw. So there is only
+  // one, unless the function promises that each row stands alone, which Hive's promise does not.
+  bool rows_stand_alone =
+      info->volatility == FERRY_DETERMINISTIC && strncmp(info->convention, "hive", 4) != 0;
+  return (stage){.context = call,
+                 .state_size = sizeof(table_state),
+                 .sequential = !rows_stand_alone,
+                 .open = open_table,
+                 .process = run_table,
+                 .finish = finish_table,
+                 .close = close_table};
+}
