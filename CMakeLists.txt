@@ -23,6 +23,11 @@ if(FERRY_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g -O1)
   add_link_options(-fsanitize=address,undefined)
 endif()
+# The JVM handles its own routine faults, and its threads confuse the leak checker's view of TLS.
+set(FERRY_SANITIZER_OPTIONS
+  ASAN_OPTIONS=handle_segv=0:intercept_tls_get_addr=0:allocator_may_return_null=1
+  LSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/support/leaks.supp:print_suppressions=0
+  UBSAN_OPTIONS=print_stacktrace=1)
 
 # The build tree has the installed tree's shape, so the library finds its jars in both.
 set(FERRY_STAGE ${PROJECT_BINARY_DIR}/stage)

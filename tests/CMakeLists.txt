@@ -6,12 +6,6 @@ target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(test_support PUBLIC FERRY_TEST_JARS="${PROJECT_BINARY_DIR}/jars")
 target_link_libraries(test_support PUBLIC ferry PkgConfig::CMOCKA Threads::Threads m)
 
-# The JVM handles its own routine faults, and its threads confuse the leak checker's view of TLS.
-set(sanitizer_options
-  ASAN_OPTIONS=handle_segv=0:intercept_tls_get_addr=0:allocator_may_return_null=1
-  LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp:print_suppressions=0
-  UBSAN_OPTIONS=print_stacktrace=1)
-
 file(GLOB suites CONFIGURE_DEPENDS c/test_*.c)
 foreach(source ${suites})
   get_filename_component(suite ${source} NAME_WE)
@@ -20,9 +14,7 @@ foreach(source ${suites})
   add_test(NAME ${suite} COMMAND ${suite})
   # -Xcheck:jni reports misuse as a warning and leaves the exit status alone.
   set_tests_properties(${suite} PROPERTIES TIMEOUT 300 FAIL_REGULAR_EXPRESSION "WARNING|Warning:")
-  if(FERRY_SANITIZE)
-    set_tests_properties(${suite} PROPERTIES ENVIRONMENT "${sanitizer_options}")
-  endif()
+  set_tests_properties(${suite} PROPERTIES ENVIRONMENT "${FERRY_SANITIZER_OPTIONS}")
 endforeach()
 
 # This suite has its own copy of buffers/, to call what libferry does not export.

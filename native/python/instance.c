@@ -83,8 +83,8 @@ static PyObject *open_instance(PyObject *module, PyObject *arguments) {
   ferry_call *call = PyCapsule_GetPointer(call_capsule, CALL_CAPSULE);
   if (call == NULL) return NULL;
   instance *self = PyMem_Calloc(1, sizeof *self);
-  PyObject *capsule =
-      self ? PyCapsule_New(self, INSTANCE_CAPSULE, free_instance) : PyErr_NoMemory();
+  if (self == NULL) return PyErr_NoMemory();
+  PyObject *capsule = PyCapsule_New(self, INSTANCE_CAPSULE, free_instance);
   if (capsule == NULL) {
     PyMem_Free(self);
     return NULL;

@@ -9,6 +9,9 @@ from hypothesis import HealthCheck, settings
 
 ROOT = Path(__file__).resolve().parents[2]
 
+# So that the Python processes that tests start find the module too.
+os.environ["PYTHONPATH"] = str(ROOT / "build" / "release" / "python")
+
 settings.register_profile(
     "seeded",
     derandomize=True,

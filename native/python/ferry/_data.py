@@ -38,6 +38,25 @@ def batches_of(data: Any) -> tuple[pa.Schema, Iterable[pa.RecordBatch]]:
     return table.schema, table.to_batches()
 
 
+def without_views(kind: pa.DataType) -> pa.DataType:
+    """The type with large strings for views, which Polars gives and pyarrow cannot take from."""
+
+    def field(old: pa.Field) -> pa.Field:
+        return old.with_type(without_views(old.type))
+
+    if pa.types.is_struct(kind):
+        return pa.struct(map(field, kind))
+    if pa.types.is_map(kind):
+        return pa.map_(field(kind.key_field), field(kind.item_field), kind.keys_sorted)
+    if pa.types.is_large_list(kind):
+        return pa.large_list(field(kind.value_field))
+    if pa.types.is_list(kind) or pa.types.is_fixed_size_list(kind):
+        return pa.list_(field(kind.value_field), getattr(kind, "list_size", -1))
+    if pa.types.is_string_view(kind):
+        return pa.large_string()
+    return pa.large_binary() if pa.types.is_binary_view(kind) else kind
+
+
 def column_index(schema: pa.Schema, name: str) -> int:
     indices: list[int] = schema.get_all_field_indices(name)
     if len(indices) == 1:

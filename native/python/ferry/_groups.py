@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ._data import without_views
 from ._errors import MismatchError
 
 _PAIR = 1 << 32
@@ -31,20 +32,17 @@ def _comparable(column: pa.ChunkedArray) -> pa.ChunkedArray:
     kind = column.type
     if pa.types.is_run_end_encoded(kind):
         return _comparable(pc.run_end_decode(column))
-    if pa.types.is_dictionary(kind) or isinstance(kind, pa.BaseExtensionType):
-        plain = kind.value_type if pa.types.is_dictionary(kind) else kind.storage_type
-        return _comparable(column.cast(_plain_type(plain)))
+    if isinstance(kind, pa.BaseExtensionType):
+        return _comparable(column.cast(kind.storage_type))
+    if pa.types.is_dictionary(kind):
+        plain = without_views(kind.value_type)
+        chunks = [chunk.dictionary.cast(plain).take(chunk.indices) for chunk in column.chunks]
+        return _comparable(pa.chunked_array(chunks, plain))
     if pa.types.is_floating(kind):
         # Adding zero turns -0.0 into 0.0.
         zero, nan = pa.scalar(0.0, kind), pa.scalar(float("nan"), kind)
         return pc.if_else(pc.is_nan(column), nan, pc.add(column, zero))
-    return column.cast(_plain_type(kind))
-
-
-def _plain_type(kind: pa.DataType) -> pa.DataType:
-    return {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}.get(
-        kind, kind
-    )
+    return column.cast(without_views(kind))
 
 
 class Groups:

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from . import _native
-from ._data import batches_of, by_name, by_value
+from ._data import batches_of, by_name, by_value, without_views
 from ._errors import MismatchError
 from ._function import Function, Instance
 
@@ -90,17 +90,30 @@ def _drain(instance: Instance) -> Iterator[tuple[pa.Array, pa.StructArray]]:
         yield pa.Array.from_buffers(pa.int64(), count, [None, rows]), instance.take()
 
 
+def _repeatable(column: pa.Array, kind: pa.DataType) -> pa.Array:
+    if pa.types.is_run_end_encoded(column.type):
+        column = pc.run_end_decode(column)
+    return column if column.type == kind else column.cast(kind)
+
+
+def _repeatable_field(field: pa.Field) -> pa.Field:
+    runs = pa.types.is_run_end_encoded(field.type)
+    return field.with_type(without_views(field.type.value_type if runs else field.type))
+
+
 def _expand(
-    instance: Instance, batches: Iterable[pa.RecordBatch], schema: pa.Schema, keep: Sequence[int]
+    instance: Instance, batches: Iterable[pa.RecordBatch], kept: Sequence[pa.DataType]
 ) -> Iterator[tuple[list[pa.Array], list[pa.Array]]]:
+    """Yields the input's first columns, repeated in the types `kept`, and the function's own."""
     with instance:
         for batch in batches:
             instance.feed(batch)
+            inputs = [_repeatable(batch.column(i), kind) for i, kind in enumerate(kept)]
             for rows, results in _drain(instance):
-                yield [pc.take(batch.column(i), rows) for i in keep], results.flatten()
+                yield [column.take(rows) for column in inputs], results.flatten()
         _native.feed(instance.handle, None, 0)
         for rows, results in _drain(instance):
-            yield [pa.nulls(len(rows), schema.field(i).type) for i in keep], results.flatten()
+            yield [pa.nulls(len(rows), kind) for kind in kept], results.flatten()
 
 
 class TableFunction(Function):
@@ -113,7 +126,7 @@ class TableFunction(Function):
         table, bound = by_value(arguments)
         instance = Instance(self, table.schema, bound, outer)
         schema = pa.schema(instance.take().type)
-        pieces = _expand(instance, table.to_batches(), table.schema, [])
+        pieces = _expand(instance, table.to_batches(), [])
         return pa.Table.from_batches(
             [pa.record_batch(results, schema=schema) for _, results in pieces], schema
         )
@@ -128,8 +141,9 @@ class TableFunction(Function):
         schema, batches = batches_of(data)
         instance = Instance(self, schema, by_name(schema, arguments), outer)
         names = [names] if isinstance(names, str) else names
-        placement = _Placement(schema, list(instance.take().type), names)
-        pieces = _expand(instance, batches, schema, range(len(schema)))
+        kept = pa.schema(map(_repeatable_field, schema))
+        placement = _Placement(kept, list(instance.take().type), names)
+        pieces = _expand(instance, batches, kept.types)
         return pa.RecordBatchReader.from_batches(
             placement.schema, (placement.join(*piece) for piece in pieces)
         )

@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.20)
+project(client LANGUAGES CXX)
+find_package(ferry 0.1 REQUIRED)
+add_executable(client client.cpp)
+target_compile_features(client PRIVATE cxx_std_17)
+target_link_libraries(client PRIVATE ferry::ferry)
