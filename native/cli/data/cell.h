@@ -50,16 +50,27 @@ bool cell_scan_date(span text, reading how, cell *out);
 /// Without white space, also no-break spaces, at either end.
 span span_trim(span text);
 
-/// Steps over `word`, in any letter case, if the text begins with it.
-bool span_take(span *text, const char *word);
-
-/// Whether the text is `word`, in any letter case.
-bool span_is(span text, const char *word);
-
 static inline bool span_at_digit(span text) {
   return text.at < text.end && *text.at >= '0' && *text.at <= '9';
 }
 
 static inline int span_length(span text) { return (int)(text.end - text.at); }
+
+/// Steps over `word`, in any letter case, if the text begins with it. Inline, so that a call with a
+/// literal comes down to a comparison or two.
+static inline bool span_take(span *text, const char *word) {
+  const char *at = text->at;
+  for (; *word != '\0'; at++, word++) {
+    bool letter = (*word | ' ') >= 'a' && (*word | ' ') <= 'z';
+    if (at == text->end || (letter ? (*at | ' ') != (*word | ' ') : *at != *word)) return false;
+  }
+  text->at = at;
+  return true;
+}
+
+/// Whether the text is `word`, in any letter case.
+static inline bool span_is(span text, const char *word) {
+  return span_take(&text, word) && text.at == text.end;
+}
 
 #endif

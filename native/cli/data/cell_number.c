@@ -1,5 +1,4 @@
 #include <string.h>
-#include <strings.h>
 
 #include "cli/data/cell.h"
 
@@ -29,25 +28,17 @@ span span_trim(span text) {
   return text;
 }
 
-bool span_take(span *text, const char *word) {
-  // The first comparison spares most calls the others.
-  if (text->at == text->end || (*text->at | ' ') != (*word | ' ')) return false;
-  size_t length = strlen(word);
-  if ((size_t)span_length(*text) < length || strncasecmp(text->at, word, length) != 0) return false;
-  text->at += length;
-  return true;
-}
-
-bool span_is(span text, const char *word) { return span_take(&text, word) && text.at == text.end; }
-
-static int copy_digits(span *text, cell *out) {
-  int count = 0;
-  for (; span_at_digit(*text); count++) out->text[out->length++] = *text->at++;
+static inline int copy_digits(span *text, cell *out) {
+  span rest = *text;
+  for (char *to = out->text + out->length; span_at_digit(rest);) *to++ = *rest.at++;
+  int count = (int)(rest.at - text->at);
+  out->length += count;
+  *text = rest;
   return count;
 }
 
 static bool take_group_separator(span *text, reading how, cell *out) {
-  if (span_take(text, how == READING_FIRST ? "," : ".")) {
+  if (how == READING_FIRST ? span_take(text, ",") : span_take(text, ".")) {
     out->two_readings = true;
     return true;
   }
@@ -113,7 +104,8 @@ bool cell_scan_number(span text, reading how, cell *out) {
   }
   int whole = scan_whole(&text, how, out);
   if (whole < 0) return false;
-  if (span_take(&text, how == READING_FIRST ? "." : ",")) scan_fraction(&text, out);
+  if (how == READING_FIRST ? span_take(&text, ".") : span_take(&text, ","))
+    scan_fraction(&text, out);
   if (whole + out->fraction_digits == 0) return false;
   if (span_take(&text, "e") && !scan_exponent(&text, out)) return false;
   out->text[out->length] = '\0';

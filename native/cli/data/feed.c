@@ -1,13 +1,21 @@
 #include "cli/data/feed.h"
 
 #include <stdlib.h>
+#include <time.h>
 
-enum { CLAIM_BATCHES = 8, CLAIM_ROWS = CLAIM_BATCHES * CHUNK_ROWS };
+enum {
+  CLAIM_BATCHES = 2,
+  CLAIM_ROWS = CLAIM_BATCHES * CHUNK_ROWS,
+  LEAD_ROWS_PER_THREAD = 32 * CHUNK_ROWS
+};
 
 // Consecutive batches that one thread writes. DuckDB puts claims back in the order of their
 // numbers.
 typedef struct claim {
+  feed *source;
+  struct claim *next_writer;
   int64_t number;
+  int64_t first_row;
   rows *batches[CLAIM_BATCHES];
   int count, given;
 } claim;
@@ -17,21 +25,53 @@ static void release_batches(claim *mine) {
   mine->count = mine->given = 0;
 }
 
-static void destroy_claim(void *mine) {
+static void destroy_claim(void *state) {
+  claim *mine = state;
+  feed *source = mine->source;
+  pthread_mutex_lock(&source->claiming);
+  claim **link = &source->writers;
+  while (*link != mine) link = &(*link)->next_writer;
+  *link = mine->next_writer;
+  pthread_cond_broadcast(&source->moved_on);
+  pthread_mutex_unlock(&source->claiming);
   release_batches(mine);
   free(mine);
+}
+
+static bool is_far_ahead(const feed *source, const claim *mine) {
+  int64_t lead = (int64_t)source->threads * LEAD_ROWS_PER_THREAD;
+  for (const claim *other = source->writers; other != NULL; other = other->next_writer) {
+    if (other->first_row < mine->first_row && source->rows_claimed - other->first_row > lead) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// DuckDB holds all that is ahead of its slowest thread, so a slow disk would fill the memory. The
+// wait has a limit, since that thread may be one that failed.
+static void wait_for_slower_writers(feed *source, const claim *mine) {
+  struct timespec limit;
+  clock_gettime(CLOCK_REALTIME, &limit);
+  limit.tv_sec++;
+  while (is_far_ahead(source, mine) &&
+         pthread_cond_timedwait(&source->moved_on, &source->claiming, &limit) == 0) {
+  }
 }
 
 static void claim_more(feed *source, claim *mine) {
   release_batches(mine);
   pthread_mutex_lock(&source->claiming);
-  for (int64_t weight = 0; mine->count < CLAIM_BATCHES && weight < CLAIM_ROWS; mine->count++) {
+  wait_for_slower_writers(source, mine);
+  mine->first_row = source->rows_claimed;
+  while (mine->count < CLAIM_BATCHES && source->rows_claimed - mine->first_row < CLAIM_ROWS) {
     rows *batch = pipeline_next(source->line, mine->count == 0);
     if (batch == NULL) break;
-    mine->batches[mine->count] = batch;
-    weight += batch->weight;
+    mine->batches[mine->count++] = batch;
+    source->rows_claimed += batch->weight;
   }
   if (mine->count > 0) mine->number = source->claims++;
+  pthread_cond_broadcast(&source->moved_on);
   pthread_mutex_unlock(&source->claiming);
 }
 
@@ -61,7 +101,15 @@ static void start_feed(duckdb_v2_table_function_init_global_info_handle info,
 static void start_thread(duckdb_v2_table_function_init_local_info_handle info,
                          duckdb_v2_context_handle context, duckdb_v2_error_info_handle *fault) {
   (void)context;
-  duckdb_v2_opaque state = {allocate(1, sizeof(claim)), destroy_claim, NULL};
+  feed *source = NULL;
+  if (duckdb_v2_table_function_init_local_get_user_data(info, (void **)&source, fault)) return;
+  claim *mine = allocate(1, sizeof *mine);
+  pthread_mutex_lock(&source->claiming);
+  *mine =
+      (claim){.source = source, .next_writer = source->writers, .first_row = source->rows_claimed};
+  source->writers = mine;
+  pthread_mutex_unlock(&source->claiming);
+  duckdb_v2_opaque state = {mine, destroy_claim, NULL};
   duckdb_v2_table_function_init_local_set_local_state(info, &state, fault);
 }
 

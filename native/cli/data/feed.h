@@ -10,9 +10,12 @@ typedef struct feed {
   pipeline *line;
   const db_type *types;
   size_t type_count;
-  int threads;  ///< How many may write at once.
-  pthread_mutex_t claiming;
+  int threads;               ///< How many may write at once.
+  pthread_mutex_t claiming;  ///< Guards the rest.
+  pthread_cond_t moved_on;
   int64_t claims;
+  int64_t rows_claimed;
+  struct claim *writers;
 } feed;
 
 /// `source` must outlive the query that reads it.

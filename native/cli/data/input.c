@@ -99,12 +99,15 @@ static char *line_after(const char *message, const char *label) {
   return text_format("%.*s", (int)strcspn(at, "\r\n"), at);
 }
 
-static char *csv_fault(const char *message) {
+static char *plain_fault(const char *message) {
   static const char *const causes[][2] = {
       {"Invalid unicode", "the text is not UTF-8. Name its encoding with --encoding"},
       {"is not latin-1", "the text is not Latin-1. Save it as UTF-8"},
       {"unterminated quote", "a quoted cell does not end, or text follows its closing quote"},
-      {"Maximum line size", "the row is longer than 16 MiB"},
+      {"Maximum line size", "a row is too long. Raise --max-row-mib"},
+      {"maximum_object_size", "a row is too long. Raise --max-row-mib"},
+      {"Parallel CSV Reader", "a row is too long (see --max-row-mib), or a quote is out of place"},
+      {"non-record JSON", "it does not hold JSON objects whose keys have names"},
       {"invalid state", "its line ends are mixed, or a quote is out of place"},
   };
   char *counts = line_after(message, "Expected Number of Columns: ");
@@ -124,7 +127,7 @@ static char *csv_fault(const char *message) {
 
 ferry_status input_explain(const input *in, ferry_error *error) {
   ferry_status status = error->status == FERRY_CANCELLED ? FERRY_CANCELLED : FERRY_IO;
-  char *fault = in->files.format.format == FORMAT_CSV ? csv_fault(error->message) : NULL;
+  char *fault = in->files.format.format != FORMAT_PARQUET ? plain_fault(error->message) : NULL;
   char *file = in->files.paths.count > 1 ? line_after(error->message, "  file = ") : NULL;
   char *line = line_after(error->message, "CSV Error on Line: ");
   char *text = line_after(error->message, "Original Line: ");

@@ -8,7 +8,6 @@
 enum {
   HEAD_LINES = 200,
   TRIAL_ROWS = 10 * CHUNK_ROWS,
-  MAX_ROW_BYTES = 16 << 20,
   // In a narrower file, a row of NULLs is as likely to be meant.
   LEAST_COLUMNS_TO_DROP_EMPTY_ROWS = 3
 };
@@ -17,12 +16,17 @@ enum {
 static char *begin_reader(const input *in, size_t first_file, size_t files, size_t columns) {
   char *sql = text_format("read_csv(");
   files_append_list(&sql, &in->files, first_file, files);
+  long row_bytes = (long)in->settings->max_row_mib << 20;
+  // Small buffers keep memory flat. Where check_last_row cannot look, DuckDB's usual 16 rows give
+  // it more room to notice a long last row by itself.
+  long buffer_bytes =
+      strcmp(in->files.format.compression, "none") == 0 ? row_bytes : 16 * row_bytes;
   const char *encoding = in->settings->encoding;
   text_append(&sql,
               ", auto_detect = false, hive_partitioning = false, encoding = '%s', compression = "
-              "'%s', max_line_size = %d, buffer_size = %d, columns = {",
-              encoding != NULL ? encoding : "utf-8", in->files.format.compression, MAX_ROW_BYTES,
-              MAX_ROW_BYTES);
+              "'%s', max_line_size = %ld, buffer_size = %ld, columns = {",
+              encoding != NULL ? encoding : "utf-8", in->files.format.compression, row_bytes,
+              buffer_bytes);
   for (size_t i = 0; i < columns; i++) text_append(&sql, "%sc%zu: 'VARCHAR'", i ? ", " : "", i);
   text_append(&sql, "}");
   return sql;
@@ -74,6 +78,20 @@ static ferry_status check_same_header(const input *in, size_t file, const csv_he
   if (status != FERRY_OK || same) return status;
   return duck_fail(error, FERRY_IO, "%s and %s have different headers", in->files.paths.items[0],
                    in->files.paths.items[file]);
+}
+
+// DuckDB refuses a row that is too long, but drops it without a word if it is the file's last.
+static ferry_status check_last_row(const input *in, const char *path, ferry_error *error) {
+  long limit = (long)in->settings->max_row_mib << 20;
+  FILE *file = strcmp(in->files.format.compression, "none") == 0 ? fopen(path, "rbe") : NULL;
+  if (file == NULL) return FERRY_OK;
+  bool too_long = fseek(file, -limit, SEEK_END) == 0;
+  int byte = 0;
+  while (too_long && byte != EOF && byte != '\n' && byte != '\r') byte = getc(file);
+  while (too_long && (byte == '\n' || byte == '\r')) byte = getc(file);
+  fclose(file);
+  if (!too_long || byte != EOF) return FERRY_OK;
+  return duck_fail(error, FERRY_LIMIT, "the last row of %s is too long. Raise --max-row-mib", path);
 }
 
 static void set_relation(input *in, const csv_header *header, bool lenient) {
@@ -130,8 +148,9 @@ static ferry_status choose_relation(input *in, const csv_header *header, ferry_e
 ferry_status input_open_csv(input *in, const text_list *wanted, ferry_error *error) {
   csv_header header;
   ferry_status status = read_header(in, 0, wanted, &header, error);
-  for (size_t i = 1; status == FERRY_OK && i < in->files.paths.count; i++) {
-    status = check_same_header(in, i, &header, error);
+  for (size_t i = 0; status == FERRY_OK && i < in->files.paths.count; i++) {
+    status = check_last_row(in, in->files.paths.items[i], error);
+    if (status == FERRY_OK && i > 0) status = check_same_header(in, i, &header, error);
   }
   for (size_t i = 0; i < header.names.count; i++) {
     char *unnamed = text_format("column%zu", i + 1);

@@ -4,15 +4,13 @@
 #include "cli/data/input.h"
 #include "cli/data/names.h"
 
-enum { MAX_OBJECT_BYTES = 16 << 20 };
-
 static char *begin_reader(const input *in, const char *function) {
   char *sql = text_format("%s(", function);
   files_append_list(&sql, &in->files, 0, in->files.paths.count);
   text_append(&sql, ", hive_partitioning = false, compression = '%s', maximum_object_size = %d",
               strcmp(in->files.format.compression, "none") == 0 ? "uncompressed"
                                                                 : in->files.format.compression,
-              MAX_OBJECT_BYTES);
+              (int)in->settings->max_row_mib << 20);
   return sql;
 }
 

@@ -69,14 +69,14 @@ void job_add_vector_column(job *work, const char *name, size_t index, const char
   free(vector);
 }
 
-static void append_query(const job *work, char **sql) {
+static void append_query(const job *work, bool as_object, char **sql) {
   size_t last = work->vector_count - 1;
-  text_append(sql, "SELECT ");
+  text_append(sql, as_object ? "SELECT to_json({" : "SELECT ");
   for (size_t i = 0; i < work->names.count; i++) {
-    text_append(sql, "%s AS ", work->expressions.items[i]);
     text_append_quoted(sql, work->names.items[i], '"');
-    text_append(sql, ", ");
+    text_append(sql, ": %s, ", work->expressions.items[i]);
   }
+  if (as_object) text_append(sql, "}) ");
   if (work->spreads) {
     text_append(sql, "FROM (SELECT *, unnest(v%zu) AS element FROM ferry_rows())", last);
   } else {
@@ -100,26 +100,30 @@ static ferry_status append_partitions(const job *work, char **sql, ferry_error *
   return FERRY_OK;
 }
 
+// DuckDB does one step of writing for each claim on the feed. Unless its own batches are several
+// claims long, the steps pile up in memory. Its JSON format cannot set their length, so objects
+// are written as the lines of a CSV, as that format does too.
+#define TEXT_BATCHES ", ROW_GROUP_SIZE 65536, ROW_GROUP_SIZE_BYTES '32MiB'"
+
+static const char *format_options(const job *work, bool folder) {
+  if (work->format.format == FORMAT_PARQUET) return "parquet, ROW_GROUP_SIZE_BYTES '128MiB'";
+  if (work->format.tabs) return "csv, HEADER true, DELIMITER e'\\t'" TEXT_BATCHES;
+  if (work->format.format == FORMAT_CSV) return "csv, HEADER true" TEXT_BATCHES;
+  return folder ? "json" : "csv, HEADER false, DELIMITER e'\\n', QUOTE '', ESCAPE ''" TEXT_BATCHES;
+}
+
 static ferry_status append_copy(const job *work, char **sql, ferry_error *error) {
+  bool folder = work->settings->partition_by.count > 0;
   text_append(sql, "COPY (");
-  append_query(work, sql);
+  append_query(work, work->format.format == FORMAT_JSONL && !folder, sql);
   text_append(sql, ") TO ");
   text_append_quoted(sql, work->to.path, '\'');
-  data_format format = work->format.format;
-  text_append(sql, " (FORMAT %s",
-              format == FORMAT_CSV     ? "csv, HEADER true"
-              : format == FORMAT_JSONL ? "json"
-                                       : "parquet");
-  if (work->format.tabs) text_append(sql, ", DELIMITER e'\\t'");
+  text_append(sql, " (FORMAT %s", format_options(work, folder));
   if (strcmp(work->format.compression, "none") != 0) {
     text_append(sql, ", COMPRESSION %s", work->format.compression);
   }
-  if (work->settings->partition_by.count > 0) {
-    DUCK_TRY(append_partitions(work, sql, error));
-  } else {
-    text_append(sql, ", USE_TMP_FILE false");
-  }
-  text_append(sql, ")");
+  if (folder) DUCK_TRY(append_partitions(work, sql, error));
+  text_append(sql, folder ? ")" : ", USE_TMP_FILE false)");
   return FERRY_OK;
 }
 
@@ -130,7 +134,8 @@ static ferry_status write_rows(job *work, const stage *step, const char *sql, fe
   feed source = {.types = work->vector_types,
                  .type_count = work->vector_count,
                  .threads = alone ? 1 : work->db.threads,
-                 .claiming = PTHREAD_MUTEX_INITIALIZER};
+                 .claiming = PTHREAD_MUTEX_INITIALIZER,
+                 .moved_on = PTHREAD_COND_INITIALIZER};
   DUCK_TRY(feed_register(&work->db, &source, error));
   DUCK_TRY(pipeline_start(&work->plan, step, source.types, source.type_count, &source.line, error));
   ferry_status status = query_run(work->db.writing, sql, NULL, error);

@@ -40,7 +40,7 @@ static ferry_status add_parsed(scan *plan, input_column *column, const char *typ
 
 static char *from_json(const input_column *column, const char *type) {
   char *quoted = text_quoted(type, '\'');
-  char *sql = text_format("from_json_strict(%s, to_json(%s))", column->source, quoted);
+  char *sql = text_format("from_json(%s, to_json(%s))", column->source, quoted);
   free(quoted);
   return sql;
 }

@@ -69,6 +69,9 @@ ferry_status settings_check(const data_settings *settings, ferry_error *error) {
   if (settings->date_order != NULL && settings_date_reading(settings) == READING_EITHER) {
     return fail_usage(error, "--date-order takes dmy or mdy, not '%s'", settings->date_order);
   }
+  if (settings->max_row_mib < 1 || settings->max_row_mib > FERRY_MAX_VALUE_BYTES >> 20) {
+    return fail_usage(error, "--max-row-mib is from 1 to %ld", FERRY_MAX_VALUE_BYTES >> 20);
+  }
   const char *encoding = settings->encoding;
   if (encoding != NULL && strcasecmp(encoding, "utf-8") != 0 &&
       strcasecmp(encoding, "utf-16") != 0 && strcasecmp(encoding, "latin-1") != 0) {

@@ -15,6 +15,7 @@ typedef struct data_settings {
   const char *decimal;
   const char *date_order;
   int64_t skip;  ///< Negative to find the header.
+  int64_t max_row_mib;
   text_list nulls;
   const char *output;
   const char *output_format;
@@ -22,7 +23,7 @@ typedef struct data_settings {
   int64_t threads;
 } data_settings;
 
-#define DATA_SETTINGS_DEFAULTS {.skip = -1}
+#define DATA_SETTINGS_DEFAULTS {.skip = -1, .max_row_mib = 4}
 
 // clang-format off
 #define DATA_OPTIONS(s) \
@@ -42,6 +43,8 @@ typedef struct data_settings {
    .repeated = &(s).nulls}, \
   {"decimal", "point|comma", "How to read 1.234 and 1,234", .text = &(s).decimal}, \
   {"date-order", "dmy|mdy", "How to read 01/02/2024", .text = &(s).date_order}, \
+  {"max-row-mib", "N", "The longest row of a CSV or JSON file. Default: 4", \
+   .number = &(s).max_row_mib}, \
   {"threads", "N", "Default: all cores", .number = &(s).threads}
 // clang-format on
 
