@@ -1,0 +1,83 @@
+package dev.ferry.runtime.bridge;
+
+import dev.ferry.runtime.load.Library;
+/** Gets the JVM back to work after a function has broken its classes or filled the heap. */
+final class Recovery {
+  private static final int RESERVE_BYTES = 1 << 20;
+
+  /** Freed when the heap is full, so that the failure can still be described. */
+  private static volatile byte[] reserve;
+
+  private Recovery() {}
+
+  static void keepReserve() {
+    if (reserve == null) {
+      reserve = new byte[RESERVE_BYTES];
+    }
+  }
+
+  static void releaseReserve(Throwable failure) {
+    if (failure instanceof OutOfMemoryError) {
+      reserve = null;
+    }
+  }
+
+  static boolean arose(Throwable failure, String method) {
+    if (!(failure instanceof Error) || failure.getClass().getClassLoader() != null) {
+      return false;
+    }
+    for (StackTraceElement frame : failure.getStackTrace()) {
+      if (frame.getMethodName().equals(method)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Functions of that generation load afresh at their next use; open instances carry on. */
+  static void retire(long generation) {
+    Library.retire(generation);
+    for (Handle handle : Handles.all()) {
+      if (handle != null) {
+        handle.forgetRetired();
+      }
+    }
+  }
+
+  /** Gives up more and more, from the failing instance outwards, until there is room. */
+  static synchronized void fromFullHeap(long generation, long failed) {
+    if (isFullerThan(0.5)) {
+      Handle handle = failed == 0 ? null : Handles.get(failed);
+      if (handle != null) {
+        handle.poison();
+      }
+      Guest.clearThreadLocals();
+      retire(generation);
+      if (isFullerThan(0.8)) {
+        poisonRetired();
+        if (isFullerThan(0.8)) {
+          // The function that failed need not be the one that filled it.
+          retire(Library.EVERY_GENERATION);
+          if (isFullerThan(0.8)) {
+            poisonRetired();
+          }
+        }
+      }
+    }
+    keepReserve();
+  }
+
+  private static void poisonRetired() {
+    for (Handle handle : Handles.all()) {
+      if (handle != null && handle.holdsRetired()) {
+        handle.poison();
+      }
+    }
+  }
+
+  private static boolean isFullerThan(double share) {
+    Runtime runtime = Runtime.getRuntime();
+    runtime.gc();
+    return runtime.totalMemory() - runtime.freeMemory() > share * runtime.maxMemory();
+  }
+}

@@ -1,0 +1,118 @@
+package dev.ferry.runtime.convention;
+
+import dev.ferry.runtime.loop.Arguments;
+import dev.ferry.runtime.plan.CallSite;
+import dev.ferry.runtime.code.Code;
+import dev.ferry.api.Emitter;
+import dev.ferry.runtime.convert.Encoder;
+import dev.ferry.runtime.code.Expr;
+import java.util.List;
+import java.lang.reflect.Method;
+import java.lang.invoke.MethodHandle;
+import dev.ferry.runtime.plan.Plan;
+import dev.ferry.runtime.code.Reflection;
+import dev.ferry.runtime.plan.ScalarPlan;
+import dev.ferry.runtime.memory.Sink;
+import dev.ferry.runtime.column.SpanWriter;
+import dev.ferry.api.SqlType;
+import dev.ferry.runtime.plan.TablePlan;
+/** The plan of a plain method. */
+final class PlainPlan {
+  private final PlainMethod method;
+  private final Match match;
+  private final Result result;
+  private final LifeCycle lifeCycle;
+  private final CallSite site;
+
+  PlainPlan(PlainMethod method, Match match, Result result, LifeCycle lifeCycle, CallSite site) {
+    this.method = method;
+    this.match = match;
+    this.result = result;
+    this.lifeCycle = lifeCycle;
+    this.site = site;
+  }
+
+  Plan forKind() {
+    return method.isTable() ? new AsTable() : new AsScalar();
+  }
+
+  private abstract class Shared implements Plan {
+    @Override
+    public SqlType result() {
+      return result.type();
+    }
+
+    @Override
+    public Encoder encoder() {
+      return result.encoder();
+    }
+
+    @Override
+    public boolean skipsNull(int argument) {
+      return method.skipsNulls() || match.skipsNull(argument);
+    }
+
+    @Override
+    public Object codeKey() {
+      return List.of(method.owner(), method.method(), match.conversions().rounding());
+    }
+  }
+
+  private final class AsScalar extends Shared implements ScalarPlan {
+    @Override
+    public Object open() throws Throwable {
+      return lifeCycle.open(site);
+    }
+
+    // With a writer, emits: function(arguments, Sink.begin(sink, address, room)); and gives the sink.
+    @Override
+    public Expr call(Code code, Arguments arguments) {
+      if (method.last() == null) {
+        return match.call(code, arguments, List.of(), List.of());
+      }
+      Expr sink = code.let(arguments.stages().lease(code.owner(), Sink.class));
+      Expr begun = arguments.output() instanceof SpanWriter bytes ? Expr.call(Sink.class, "begin", sink, bytes.address(arguments.row()), bytes.room())
+          : Expr.call(Sink.class, "begin", sink, Expr.of(0L), Expr.of(0L));
+      code.run(match.call(code, arguments, List.of(), List.of(begun)));
+      return Expr.call(Sink.class, "result", sink);
+    }
+
+    @Override
+    public void close(Object target) throws Throwable {
+      LifeCycle.close(target);
+    }
+  }
+
+  private final class AsTable extends Shared implements TablePlan {
+    private final Method finish = PlainMethod.finishOf(method.owner(), method);
+
+    @Override
+    public boolean pushes() {
+      return method.pushes();
+    }
+
+    @Override
+    public Object open(Emitter<Object> emitter) throws Throwable {
+      return lifeCycle.open(site);
+    }
+
+    @Override
+    public Expr call(Code code, Arguments arguments) {
+      return match.call(code, arguments, List.of(), pushes() ? List.of(arguments.emitter()) : List.of());
+    }
+
+    @Override
+    public Object finish(Object target, Emitter<Object> emitter) throws Throwable {
+      if (finish == null) {
+        return null;
+      }
+      MethodHandle bound = Reflection.boundTo(finish, target);
+      return pushes() ? bound.invoke((Object) emitter) : bound.invoke();
+    }
+
+    @Override
+    public void close(Object target) throws Throwable {
+      LifeCycle.close(target);
+    }
+  }
+}

@@ -1,0 +1,166 @@
+package dev.ferry.runtime.convention;
+
+import dev.ferry.runtime.plan.Accumulator;
+import dev.ferry.api.Aggregate;
+import dev.ferry.runtime.plan.AggregatePlan;
+import dev.ferry.runtime.loop.Arguments;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import dev.ferry.runtime.plan.CallSite;
+import dev.ferry.runtime.code.Code;
+import dev.ferry.api.Codec;
+import java.lang.reflect.Constructor;
+import dev.ferry.runtime.convert.Conversions;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import dev.ferry.runtime.convert.Encoder;
+import dev.ferry.runtime.code.Expr;
+import dev.ferry.runtime.bridge.Failure;
+import java.io.IOException;
+import java.util.List;
+import dev.ferry.api.Reversible;
+import dev.ferry.api.SkipNulls;
+import dev.ferry.api.SqlType;
+import dev.ferry.runtime.aggregate.StateCodecs;
+import dev.ferry.runtime.bridge.Status;
+import dev.ferry.runtime.plan.UserCode;
+/** The plan of an {@link Aggregate}. */
+final class TypedPlan implements AggregatePlan {
+  /** An aggregate, and the object that made it, which may be itself. */
+  record Opened(Object maker, Aggregate<?, ?, ?> aggregate) {
+    void close() throws Throwable {
+      try {
+        LifeCycle.close(aggregate);
+      } finally {
+        LifeCycle.close(maker == aggregate ? null : maker);
+      }
+    }
+  }
+
+  private final Class<?> type;
+  private final TypedParts parts;
+  private final Match match;
+  private final Result result;
+  private final Codec<Object> derived;
+  private final boolean mutable;
+  private final String schema;
+  private final boolean skipsNulls;
+  private final UserCode.Step<Opened> opener;
+
+  /** {@code ownSchema} is that of the author's codec, or null if there is none. */
+  TypedPlan(Class<?> type, CallSite site, SqlType declared, Conversions conversions, String ownSchema, boolean skipsNulls, UserCode.Step<Opened> opener) {
+    this.type = type;
+    this.opener = opener;
+    this.skipsNulls = skipsNulls || type.isAnnotationPresent(SkipNulls.class);
+    parts = new TypedParts(type);
+    Match whole = parts.whole().match(site.types(), conversions);
+    match = whole != null ? whole : Overload.choose(List.of(parts.spread() != null ? parts.spread() : parts.whole()), site, conversions);
+    result = Result.of(parts.result(), declared, match.conversions());
+    StateCodecs codecs = new StateCodecs();
+    derived = ownSchema == null ? codecs.derive(parts.state()) : null;
+    mutable = derived == null || codecs.sawMutable();
+    schema = derived == null ? "codec " + ownSchema : derived.schema();
+  }
+
+  @Override
+  public SqlType result() {
+    return result.type();
+  }
+
+  @Override
+  public Encoder encoder() {
+    return result.encoder();
+  }
+
+  @Override
+  public boolean skipsNull(int argument) {
+    return skipsNulls || match.skipsNull(argument);
+  }
+
+  @Override
+  public Object codeKey() {
+    return List.of(type, skipsNulls, match.conversions().rounding());
+  }
+
+  @Override
+  public String stateSchema() {
+    return schema;
+  }
+
+  @Override
+  public boolean canRemove() {
+    return Reversible.class.isAssignableFrom(type);
+  }
+
+  @Override
+  public Expr add(Code code, Arguments arguments, Expr state) {
+    return arguments.target(Aggregate.class).call("add", state, input(code, arguments));
+  }
+
+  @Override
+  public Expr remove(Code code, Arguments arguments, Expr state) {
+    return arguments.target(Reversible.class).call("remove", state, input(code, arguments));
+  }
+
+  private Expr input(Code code, Arguments arguments) {
+    if (match.overload().member() instanceof Constructor) {
+      return match.call(code, arguments, List.of(), List.of());
+    }
+    return arguments.count() == 0 ? Expr.zero(Object.class) : match.read(code, arguments).get(0);
+  }
+
+  @Override
+  @SuppressWarnings("unchecked")
+  public Accumulator open() throws Throwable {
+    Opened opened = opener.run();
+    if (opened.aggregate().getClass() != type) {
+      opened.close();
+      throw Failure.mismatch("create gave a " + type.getName() + " and then, for the same call, a " + opened.aggregate().getClass().getName());
+    }
+    Aggregate<Object, Object, Object> aggregate = (Aggregate<Object, Object, Object>) opened.aggregate();
+    return new Typed(opened, aggregate, derived != null ? derived : UserCode.run(aggregate::codec), mutable);
+  }
+
+  private record Typed(Opened opened, Aggregate<Object, Object, Object> target, Codec<Object> codec, boolean mutable) implements Accumulator {
+    @Override
+    public Object start() {
+      return target.start();
+    }
+
+    @Override
+    public Object merge(Object state, Object source) throws IOException {
+      Object merged = target.merge(state, source);
+      if (merged != source || !mutable) {
+        return merged;
+      }
+      // Two groups must not share a state that can change.
+      ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+      codec.write(source, new DataOutputStream(bytes));
+      return codec.read(new DataInputStream(new ByteArrayInputStream(bytes.toByteArray())));
+    }
+
+    @Override
+    public void write(Object state, DataOutputStream out) throws IOException {
+      codec.write(state, out);
+    }
+
+    @Override
+    public Object mergeWritten(Object state, DataInputStream in) throws IOException {
+      Object read = codec.read(in);
+      if (in.available() > 0) {
+        throw new Failure(Status.BAD_STATE, "the codec read less of a partial state than was written");
+      }
+      return target.merge(state != null ? state : target.start(), read);
+    }
+
+    @Override
+    public Object finish(Object state) {
+      return target.finish(state);
+    }
+
+    @Override
+    public void close() throws Throwable {
+      opened.close();
+    }
+  }
+}

@@ -1,0 +1,114 @@
+package dev.ferry.runtime.convert;
+
+import java.util.ArrayList;
+import dev.ferry.runtime.code.Expr;
+import java.util.function.Function;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.function.IntFunction;
+import java.util.List;
+import java.util.Map;
+import java.math.RoundingMode;
+import java.util.Set;
+import dev.ferry.api.SqlType;
+import java.util.stream.Stream;
+import java.lang.reflect.TypeVariable;
+/** Asks each family in turn, and remembers the SQL types that type variables have stood for. */
+public final class Conversions {
+  private static final int MAX_DEPTH = 64;
+  private static final List<Family> BUILT_IN = List.of(new Numbers(), new Strings(), new Decimals(), new Times(), new Labels(),
+      new Lists(), new Maps(), new Structs(), new Unions(), new Naturals());
+
+  private final List<Family> families;
+  private final RoundingMode rounding;
+  private final Map<TypeVariable<?>, SqlType> variables = new HashMap<>();
+  private final Set<JavaType> inferring = new HashSet<>();
+
+  public Conversions(RoundingMode rounding) {
+    this(BUILT_IN, rounding);
+  }
+
+  private Conversions(List<Family> families, RoundingMode rounding) {
+    this.families = families;
+    this.rounding = rounding;
+  }
+
+  /** The same conversions, with no variable bound. */
+  public Conversions fresh() {
+    return new Conversions(families, rounding);
+  }
+
+  /** Fresh conversions that ask {@code family} first. */
+  public Conversions with(Family family) {
+    return new Conversions(Stream.concat(Stream.of(family), families.stream()).toList(), rounding);
+  }
+
+  public RoundingMode rounding() {
+    return rounding;
+  }
+
+  private <T> T first(Function<Family, T> ask) {
+    for (Family family : families) {
+      T answer = ask.apply(family);
+      if (answer != null) {
+        return answer;
+      }
+    }
+    return null;
+  }
+
+  /** Null if no SQL type fits, as for a record that contains itself. */
+  public SqlType infer(JavaType java) {
+    if (java.variable() != null) {
+      return variables.getOrDefault(java.variable(), SqlType.ANY);
+    }
+    if (inferring.size() > MAX_DEPTH || !inferring.add(java)) {
+      return null;
+    }
+    SqlType type = first(family -> family.infer(java, this));
+    inferring.remove(java);
+    return type;
+  }
+
+  /** Null if the two do not fit. */
+  public Decoder decoder(SqlType sql, JavaType java) {
+    if (sql.id() == SqlType.Id.NULL) {
+      if (java.variable() != null) {
+        variables.putIfAbsent(java.variable(), sql);
+      }
+      return new Decoder(java.raw(), java.raw().isPrimitive() ? 1 : 0, (code, reader, row) -> Expr.zero(java.raw()));
+    }
+    if (java.variable() != null) {
+      SqlType bound = variables.merge(java.variable(), sql, (old, given) -> old.id() == SqlType.Id.NULL ? given : old);
+      if (!bound.equals(sql)) {
+        return null;
+      }
+    }
+    return first(family -> family.decoder(sql, java, this));
+  }
+
+  /** Null if the two do not fit. */
+  public Encoder encoder(JavaType java, SqlType sql) {
+    if (sql.id() == SqlType.Id.NULL) {
+      return new Encoder(java.raw(), (code, writer, row, value) -> {});
+    }
+    return first(family -> family.encoder(java, sql, this));
+  }
+
+  /** The results of {@code make} for 0 up to {@code count}, or null if any is null. */
+  static <T> List<T> every(int count, IntFunction<T> make) {
+    List<T> made = new ArrayList<>();
+    for (int i = 0; i < count; i++) {
+      T one = make.apply(i);
+      if (one == null) {
+        return null;
+      }
+      made.add(one);
+    }
+    return made;
+  }
+
+  static long greatestCost(List<Decoder> decoders) {
+    return decoders.stream().mapToLong(Decoder::cost).max().orElse(Decoder.EXACT);
+  }
+}

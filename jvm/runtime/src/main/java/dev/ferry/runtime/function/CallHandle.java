@@ -1,0 +1,82 @@
+package dev.ferry.runtime.function;
+
+import dev.ferry.runtime.aggregate.Aggregation;
+import dev.ferry.runtime.plan.CallSite;
+import dev.ferry.runtime.bridge.Failure;
+import dev.ferry.runtime.bridge.Frame;
+import dev.ferry.runtime.bridge.Handle;
+import dev.ferry.runtime.bridge.Handles;
+import java.util.List;
+import dev.ferry.runtime.plan.Plan;
+import dev.ferry.runtime.bridge.Reply;
+import dev.ferry.runtime.bridge.Request;
+import dev.ferry.runtime.plan.ScalarPlan;
+import dev.ferry.api.SqlType;
+import dev.ferry.runtime.aggregate.StateTable;
+import dev.ferry.runtime.bridge.Status;
+import dev.ferry.runtime.plan.TablePlan;
+/** A ferry_call. It plans again whenever its function has been loaded afresh. */
+final class CallHandle implements Handle {
+  private final FunctionHandle function;
+  private final List<SqlType> types;
+  private final List<Long> constants;
+  private final SqlType declared;
+  private SqlType result;
+  private volatile Binding binding;
+
+  private CallHandle(FunctionHandle function, Request request) {
+    this.function = function;
+    types = request.list(request::type);
+    constants = request.list(request::number);
+    declared = request.type();
+  }
+
+  static void bind(FunctionHandle function, Frame frame) throws Throwable {
+    CallHandle call = new CallHandle(function, new Request(frame));
+    Plan plan = call.current(frame).plan();
+    new Reply().type(plan.result()).flag(plan instanceof TablePlan table && table.pushes()).send(frame);
+    Handles.give(frame, call);
+  }
+
+  private Binding current(Frame frame) throws Throwable {
+    Binding found = binding;
+    if (found == null || found.generation().isRetired()) {
+      FunctionHandle.Loaded loaded = function.current(frame);
+      CallSite site = new CallSite(types, constants, declared, loaded.generation().kernels());
+      found = new Binding(loaded.generation(), loaded.type().getName(), site, loaded.definition().bind(site), function.settings());
+      if (result != null && !result.equals(found.plan().result())) {
+        throw Failure.mismatch("the function gave " + result + " when it was bound, and now gives " + found.plan().result());
+      }
+      result = found.plan().result();
+      binding = found;
+    }
+    frame.use(found.generation().loader());
+    return found;
+  }
+
+  @Override
+  public int perform(int operation, Frame frame) throws Throwable {
+    Binding found = current(frame);
+    Instance instance;
+    if (found.plan() instanceof ScalarPlan scalar) {
+      instance = new ScalarInstance(found, scalar);
+    } else if (found.plan() instanceof TablePlan table) {
+      instance = new TableInstance(found, table, new Request(frame).flag());
+    } else {
+      instance = new Aggregation(found, new StateTable());
+    }
+    Handles.give(frame, new InstanceHandle(instance));
+    return Status.OK.ordinal();
+  }
+
+  @Override
+  public void forgetRetired() {
+    Binding found = binding;
+    if (found != null && found.generation().isRetired()) {
+      binding = null;
+    }
+  }
+
+  @Override
+  public void close(Frame frame) {}
+}

@@ -1,0 +1,162 @@
+package dev.ferry.runtime.function;
+
+import java.util.Arrays;
+import java.util.stream.Collectors;
+import dev.ferry.runtime.plan.Convention;
+import dev.ferry.runtime.plan.Definition;
+import dev.ferry.runtime.bridge.Failure;
+import dev.ferry.runtime.bridge.Frame;
+import dev.ferry.runtime.load.Generation;
+import dev.ferry.runtime.bridge.Guest;
+import dev.ferry.runtime.bridge.Handle;
+import dev.ferry.runtime.bridge.Handles;
+import dev.ferry.runtime.plan.Info;
+import dev.ferry.runtime.plan.Kind;
+import dev.ferry.runtime.load.Library;
+import java.util.List;
+import java.util.Locale;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import dev.ferry.runtime.load.Names;
+import java.nio.file.Path;
+import dev.ferry.runtime.bridge.Reply;
+import dev.ferry.runtime.bridge.Request;
+import dev.ferry.runtime.plan.Settings;
+import dev.ferry.runtime.bridge.Status;
+/** A ferry_function. It loads its class afresh whenever the last loading was retired. */
+public final class FunctionHandle implements Handle {
+  private static final String SHIPPED_PREFIX = "ferry_";
+  private static final String SHIPPED_PACKAGE = "dev.ferry.aggregates.";
+  private static final List<String> SHIPPED = List.of("ferry_sum", "ferry_product", "ferry_count", "ferry_min", "ferry_max",
+      "ferry_first_value", "ferry_last_value", "ferry_first_non_null_value", "ferry_last_non_null_value");
+
+  record Loaded(Generation generation, Class<?> type, Definition definition) {}
+
+  private final String className;
+  private final String method;
+  private final Kind kind;
+  private final Settings settings;
+  private final Library library;
+  private volatile Loaded loaded;
+
+  private FunctionHandle(Request request) {
+    String[] parts = request.text().strip().split("#", 2);
+    className = shippedClass(parts[0]);
+    method = parts.length > 1 ? parts[1] : null;
+    kind = Kind.values()[request.count()];
+    List<Path> jars = request.list(request::path);
+    settings = Settings.read(request);
+    library = Library.acquire(className.startsWith(SHIPPED_PACKAGE) ? List.of(Guest.shareFolder().resolve("ferry-aggregates.jar")) : jars, className, settings);
+  }
+
+  private static String shippedClass(String name) {
+    String folded = name.toLowerCase(Locale.ROOT);
+    if (!folded.startsWith(SHIPPED_PREFIX) || name.contains(".")) {
+      return name;
+    }
+    if (!SHIPPED.contains(folded)) {
+      throw new Failure(Status.NOT_FOUND, "there is no shipped aggregate " + name + Names.hint(name, SHIPPED));
+    }
+    return SHIPPED_PACKAGE + Arrays.stream(folded.split("_", -1)).skip(1)
+        .map(word -> Character.toUpperCase(word.charAt(0)) + word.substring(1)).collect(Collectors.joining());
+  }
+
+  public static void load(Frame frame) {
+    FunctionHandle function = new FunctionHandle(new Request(frame));
+    try {
+      function.describe(function.current(frame)).send(frame);
+      Handles.give(frame, function);
+    } catch (RuntimeException | Error e) {
+      function.close(frame);
+      throw e;
+    }
+  }
+
+  private Reply describe(Loaded described) {
+    Info info = described.definition.info();
+    Reply reply = new Reply().text(method != null ? method : info.name()).text(described.type.getName() + (method == null ? "" : "#" + method))
+        .text(info.convention()).text(info.description()).text(info.details()).number(info.kind().ordinal())
+        .number(info.volatility().ordinal()).flag(info.orderSensitive()).flag(info.approximate());
+    return reply.list(info.signatures(), each -> reply.list(each.parameters(), reply::type).flag(each.variadic()).type(each.result()));
+  }
+
+  Settings settings() {
+    return settings;
+  }
+
+  Loaded current(Frame frame) {
+    Loaded found = loaded;
+    if (found == null || found.generation.isRetired()) {
+      Generation generation = library.generation();
+      frame.use(generation.loader());
+      found = define(generation);
+      loaded = found;
+    }
+    frame.use(found.generation.loader());
+    return found;
+  }
+
+  private Loaded define(Generation generation) {
+    try {
+      Class<?> type = library.find(className, generation.loader());
+      if (!Modifier.isPublic(type.getModifiers())) {
+        throw Failure.mismatch(className + " is not a public class");
+      }
+      for (Convention convention : library.platform().conventions()) {
+        Definition definition = convention.recognise(new Convention.Wanted(type, method, kind, settings));
+        if (definition != null) {
+          checkKind(definition.info().kind());
+          return new Loaded(generation, type, definition);
+        }
+      }
+      throw noMethod(type);
+    } catch (UnsupportedClassVersionError e) {
+      throw new Failure(Status.UNSUPPORTED, e.getMessage());
+    } catch (NoClassDefFoundError | TypeNotPresentException e) {
+      String missing = e instanceof TypeNotPresentException absent ? absent.typeName() : String.valueOf(e.getMessage()).replace('/', '.');
+      throw new Failure(Status.NOT_FOUND, className + " needs the class " + missing + ", which is in none of its jars");
+    } catch (LinkageError e) {
+      throw new Failure(Status.UNSUPPORTED, className + " cannot be loaded: " + e);
+    }
+  }
+
+  private void checkKind(Kind actual) {
+    if (kind != Kind.AUTO && kind != actual) {
+      List<String> words = List.of("", "a scalar function", "an aggregate", "a table function");
+      throw Failure.mismatch(className + " is " + words.get(actual.ordinal()) + ", not " + words.get(kind.ordinal()));
+    }
+  }
+
+  private Failure noMethod(Class<?> type) {
+    String wanted = method != null ? method : "evaluate";
+    if (Arrays.stream(type.getDeclaredMethods()).anyMatch(each -> each.getName().equals(wanted))) {
+      return Failure.mismatch(className + "." + wanted + " is not public");
+    }
+    List<String> names = Arrays.stream(type.getMethods()).filter(each -> each.getDeclaringClass() != Object.class)
+        .map(Method::getName).distinct().sorted().toList();
+    String hint = Names.hint(wanted, names);
+    if (hint.isEmpty() && !names.isEmpty()) {
+      hint = "; name one as " + className + "#METHOD, from " + String.join(", ", names);
+    }
+    return new Failure(Status.NOT_FOUND, className + " has no public method " + wanted + hint);
+  }
+
+  @Override
+  public int perform(int operation, Frame frame) throws Throwable {
+    CallHandle.bind(this, frame);
+    return Status.OK.ordinal();
+  }
+
+  @Override
+  public void forgetRetired() {
+    Loaded found = loaded;
+    if (found != null && found.generation.isRetired()) {
+      loaded = null;
+    }
+  }
+
+  @Override
+  public void close(Frame frame) {
+    library.release();
+  }
+}

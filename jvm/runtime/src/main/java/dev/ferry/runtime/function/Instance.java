@@ -1,0 +1,15 @@
+package dev.ferry.runtime.function;
+
+import dev.ferry.runtime.bridge.Frame;
+/** An open scalar, aggregation or table function. One thread at a time uses it. */
+public interface Instance {
+  Binding binding();
+
+  /** Returns a status or {@link Frame#OVERFLOW}. */
+  int perform(int operation, Frame frame) throws Throwable;
+
+  void close(Frame frame) throws Throwable;
+
+  /** Runs none of the author's code, allocates nothing, and may be called on any thread. */
+  void abandon();
+}

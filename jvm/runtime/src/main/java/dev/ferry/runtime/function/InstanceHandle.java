@@ -1,0 +1,57 @@
+package dev.ferry.runtime.function;
+
+import dev.ferry.runtime.bridge.Failure;
+import dev.ferry.runtime.bridge.Frame;
+import dev.ferry.runtime.bridge.Handle;
+import dev.ferry.runtime.bridge.Status;
+/** Holds an instance for C, until it is closed or poisoned. */
+public final class InstanceHandle implements Handle {
+  private volatile Instance instance;
+
+  public InstanceHandle(Instance instance) {
+    this.instance = instance;
+  }
+
+  public static Failure poisoned() {
+    return new Failure(Status.POISONED, "this instance was given up after a forced stop or a full heap; close it and open another");
+  }
+
+  public Instance instance() {
+    Instance live = instance;
+    if (live == null) {
+      throw poisoned();
+    }
+    return live;
+  }
+
+  @Override
+  public int perform(int operation, Frame frame) throws Throwable {
+    Instance live = instance();
+    frame.use(live.binding().generation().loader());
+    return live.perform(operation, frame);
+  }
+
+  @Override
+  public void close(Frame frame) throws Throwable {
+    Instance live = instance;
+    if (live != null) {
+      frame.use(live.binding().generation().loader());
+      live.close(frame);
+    }
+  }
+
+  @Override
+  public void poison() {
+    Instance live = instance;
+    instance = null;
+    if (live != null) {
+      live.abandon();
+    }
+  }
+
+  @Override
+  public boolean holdsRetired() {
+    Instance live = instance;
+    return live != null && live.binding().generation().isRetired();
+  }
+}

@@ -1,0 +1,88 @@
+package dev.ferry.runtime.function;
+
+import dev.ferry.runtime.bridge.Frame;
+import dev.ferry.runtime.loop.Kernels;
+import dev.ferry.runtime.column.Overflow;
+import dev.ferry.runtime.loop.ScalarKernel;
+import dev.ferry.runtime.plan.ScalarPlan;
+import dev.ferry.runtime.bridge.Status;
+/** Drives a scalar's loop over one stride, and picks it up again after an overflow or an error. */
+final class ScalarInstance implements Instance {
+  private final Binding binding;
+  private final ScalarPlan plan;
+  private final Object target;
+  private final Kernels<ScalarKernel> kernels;
+
+  ScalarInstance(Binding binding, ScalarPlan plan) throws Throwable {
+    this.binding = binding;
+    this.plan = plan;
+    target = plan.open();
+    kernels = binding.kernels(ScalarKernel.recipe(plan, binding.site().types(), binding.settings().timed()), target);
+  }
+
+  @Override
+  public Binding binding() {
+    return binding;
+  }
+
+  @Override
+  public int perform(int operation, Frame frame) throws Throwable {
+    ScalarKernel kernel = kernels.enter(frame);
+    try {
+      kernel.watchSuspects(frame);
+      frame.arm(true);
+      return run(kernel, frame);
+    } finally {
+      kernel.leave();
+    }
+  }
+
+  private int run(ScalarKernel kernel, Frame frame) {
+    long end = frame.get(Frame.END);
+    long lastSkipped = -1;
+    for (long row = frame.get(Frame.FIRST); row < end; row = frame.get(Frame.FIRST)) {
+      kernel.locateInput(row);
+      kernel.locateOutput(frame.get(Frame.OUTPUT_ROW));
+      try {
+        if (kernel.isHolding()) {
+          kernel.writeHeld();
+          advance(frame, 1);
+        } else {
+          kernel.run((int) (row - frame.get(Frame.ORIGIN)), (int) (end - row));
+          advance(frame, end - row);
+        }
+      } catch (Overflow e) {
+        advance(frame, kernel.failedRow());
+        return Frame.OVERFLOW;
+      } catch (Throwable e) {
+        advance(frame, kernel.failedRow());
+        long failed = row + kernel.failedRow();
+        // A row fails twice if its output cannot hold NULL.
+        if (!frame.skips(e, failed, binding.settings().skipsErrors() && failed != lastSkipped)) {
+          throw e;
+        }
+        lastSkipped = failed;
+        kernel.hold(null);
+      } finally {
+        kernel.flush();
+      }
+    }
+    return Status.OK.ordinal();
+  }
+
+  private static void advance(Frame frame, long rows) {
+    frame.add(Frame.FIRST, rows);
+    frame.add(Frame.OUTPUT_ROW, rows);
+    frame.set(Frame.PROGRESS, 0);
+  }
+
+  @Override
+  public void close(Frame frame) throws Throwable {
+    plan.close(target);
+  }
+
+  @Override
+  public void abandon() {
+    kernels.leaveAll();
+  }
+}

@@ -1,0 +1,33 @@
+package dev.ferry.runtime.load;
+
+import java.util.concurrent.atomic.AtomicLong;
+import dev.ferry.runtime.loop.KernelCache;
+import java.util.List;
+/** One loading of a library's classes, with the loops generated for them. */
+public final class Generation {
+  private static final AtomicLong LAST = new AtomicLong();
+
+  private final JarLoader loader;
+  private final KernelCache kernels = new KernelCache();
+  private volatile boolean retired;
+
+  Generation(List<Jar> jars, Platform platform) {
+    loader = new JarLoader(jars, platform.parent(), LAST.incrementAndGet());
+  }
+
+  public JarLoader loader() {
+    return loader;
+  }
+
+  public KernelCache kernels() {
+    return kernels;
+  }
+
+  public boolean isRetired() {
+    return retired;
+  }
+
+  void retire() {
+    retired = true;
+  }
+}

@@ -1,0 +1,82 @@
+package dev.ferry.runtime.loop;
+
+import dev.ferry.runtime.code.Code;
+import dev.ferry.runtime.convert.Decoder;
+import dev.ferry.api.Emitter;
+import dev.ferry.runtime.code.Expr;
+import java.util.function.IntPredicate;
+import java.util.List;
+import dev.ferry.runtime.column.Reader;
+import dev.ferry.runtime.column.ScalarReader;
+import dev.ferry.runtime.column.Stages;
+import dev.ferry.runtime.column.Writer;
+/** One row's arguments, as a plan sees them while it emits its call. */
+public final class Arguments {
+  /** With more arguments than this, any that is not a plain number is read by a helper. */
+  private static final int MOST_INLINE = 12;
+
+  private final KernelBuilder kernel;
+  private final Expr row;
+  private final IntPredicate mayBeNull;
+
+  Arguments(KernelBuilder kernel, Expr row, IntPredicate mayBeNull) {
+    this.kernel = kernel;
+    this.row = row;
+    this.mayBeNull = mayBeNull;
+  }
+
+  /** The instance's own object. */
+  public Expr target(Class<?> type) {
+    return kernel.target(type);
+  }
+
+  public int count() {
+    return kernel.inputs().size();
+  }
+
+  /** A {@code long}. */
+  public Expr row() {
+    return row;
+  }
+
+  /** The same arguments, in a helper method that has the row as {@code helperRow}. */
+  public Arguments at(Expr helperRow) {
+    return new Arguments(kernel, helperRow, mayBeNull);
+  }
+
+  public Reader reader(int index) {
+    return kernel.inputs().get(index);
+  }
+
+  /** False where the loop knows that the argument is not NULL. */
+  public boolean mayBeNull(int index) {
+    return mayBeNull.test(index);
+  }
+
+  public Stages stages() {
+    return kernel.stages();
+  }
+
+  /** Where a scalar's result goes. */
+  public Writer output() {
+    return kernel.output();
+  }
+
+  /** Where a table function pushes its rows. */
+  public Expr emitter() {
+    return kernel.field(Emitter.class, "emitter");
+  }
+
+  /** Emits the reading of an argument; NULL gives null. */
+  public Expr read(Code code, int index, Decoder decoder) {
+    boolean plain = decoder.type().isPrimitive() && reader(index) instanceof ScalarReader && decoder.cost() == Decoder.EXACT;
+    if (count() <= MOST_INLINE || plain) {
+      return readHere(code, index, decoder, row);
+    }
+    return code.let(code.owner().outline(decoder.type(), List.of(row), (part, inputs) -> readHere(part, index, decoder, inputs.get(0))));
+  }
+
+  private Expr readHere(Code code, int index, Decoder decoder, Expr at) {
+    return mayBeNull(index) ? decoder.read(code, reader(index), at) : decoder.readValue(code, reader(index), at);
+  }
+}

@@ -1,0 +1,14 @@
+package dev.ferry.runtime.loop;
+
+import java.util.function.Consumer;
+import java.util.List;
+import dev.ferry.runtime.column.Site;
+import dev.ferry.api.SqlType;
+/**
+ * A kernel, short of the layouts that it is specialised on.
+ *
+ * @param key equal for recipes of the same base and types that emit the same code
+ * @param output null if it writes nothing
+ * @param role what its writer may assume
+ */
+public record Recipe<K extends Kernel>(Class<K> base, Object key, List<SqlType> inputs, SqlType output, Site.Role role, Consumer<KernelBuilder> emitter) {}

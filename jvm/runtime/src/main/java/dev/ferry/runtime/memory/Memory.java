@@ -1,0 +1,153 @@
+package dev.ferry.runtime.memory;
+
+import dev.ferry.runtime.bridge.Failure;
+import dev.ferry.runtime.bridge.Status;
+import jdk.internal.misc.Unsafe;
+/** Off-heap access. Authors' classes can never see this one. */
+public final class Memory {
+  public static final Unsafe UNSAFE = Unsafe.getUnsafe();
+  public static final long BYTES = UNSAFE.arrayBaseOffset(byte[].class);
+  public static final long HIGH_BITS = 0x8080808080808080L;
+
+  /** FERRY_MAX_VALUE_BYTES. */
+  public static final int MAX_LENGTH = 1 << 30;
+
+  private Memory() {}
+
+  public static int checkedLength(long length) {
+    if (length < 0 || length > MAX_LENGTH) {
+      throw tooLong(length);
+    }
+    return (int) length;
+  }
+
+  private static Failure tooLong(long length) {
+    return new Failure(length < 0 ? Status.BAD_VALUE : Status.LIMIT,
+        "a value has a length of " + length + "; the limit is " + MAX_LENGTH);
+  }
+
+  public static boolean bit(long bits, long index) {
+    return (UNSAFE.getByte(null, bits + (index >> 3)) >> (index & 7) & 1) != 0;
+  }
+
+  public static void setBit(long bits, long index, boolean value) {
+    long address = bits + (index >> 3);
+    int mask = 1 << (index & 7);
+    byte old = UNSAFE.getByte(null, address);
+    UNSAFE.putByte(null, address, (byte) (value ? old | mask : old & ~mask));
+  }
+
+  /** An array whose contents the caller sets before anyone sees it. */
+  public static Object uninitialised(Class<?> primitive, int length) {
+    return UNSAFE.allocateUninitializedArray(primitive, length);
+  }
+
+  public static void copyIn(long address, Object array, long bytes) {
+    UNSAFE.copyMemory(null, address, array, baseOf(array), bytes);
+  }
+
+  public static void copyOut(Object array, long address, long bytes) {
+    UNSAFE.copyMemory(array, baseOf(array), null, address, bytes);
+  }
+
+  // With some JVM options, arrays of 8-byte elements start later than the others.
+  private static long baseOf(Object array) {
+    return array instanceof long[] || array instanceof double[] ? Bases.WIDE : BYTES;
+  }
+
+  private static final class Bases {
+    static final long WIDE = UNSAFE.arrayBaseOffset(long[].class);
+  }
+
+  public static byte[] read(long address, int length) {
+    byte[] bytes = (byte[]) uninitialised(byte.class, length);
+    read(address, bytes, length);
+    return bytes;
+  }
+
+  /** Copies into {@code bytes} by words, and returns all of them or-ed together. */
+  public static long read(long address, byte[] bytes, int length) {
+    long seen = 0;
+    if (length < 8) {
+      for (int i = 0; i < length; i++) {
+        seen |= bytes[i] = UNSAFE.getByte(null, address + i);
+      }
+      return seen;
+    }
+    long last = length - 8L;
+    for (long i = 0; i < last; i += 8) {
+      long word = UNSAFE.getLong(null, address + i);
+      UNSAFE.putLongUnaligned(bytes, BYTES + i, word);
+      seen |= word;
+    }
+    long word = UNSAFE.getLong(null, address + last);
+    UNSAFE.putLongUnaligned(bytes, BYTES + last, word);
+    return seen | word;
+  }
+
+  /** Copies all of {@code bytes} by words, and returns all of them or-ed together. */
+  public static long write(byte[] bytes, long address) {
+    long seen = 0;
+    if (bytes.length < 8) {
+      for (int i = 0; i < bytes.length; i++) {
+        UNSAFE.putByte(null, address + i, bytes[i]);
+        seen |= bytes[i];
+      }
+      return seen;
+    }
+    long last = bytes.length - 8L;
+    for (long i = 0; i < last; i += 8) {
+      long word = UNSAFE.getLongUnaligned(bytes, BYTES + i);
+      UNSAFE.putLong(null, address + i, word);
+      seen |= word;
+    }
+    long word = UNSAFE.getLongUnaligned(bytes, BYTES + last);
+    UNSAFE.putLong(null, address + last, word);
+    return seen | word;
+  }
+
+  /** Copies {@code bytes} if they fit in {@code room}, and returns their length either way. */
+  public static long writeIfRoom(byte[] bytes, long address, long room) {
+    if (checkedLength(bytes.length) <= room) {
+      write(bytes, address);
+    }
+    return bytes.length;
+  }
+
+  /** Copies between two places that do not overlap, and returns all the bytes or-ed together. */
+  public static long copy(long from, long to, int length) {
+    if (length < 8) {
+      return copyShort(from, to, length);
+    }
+    long seen = 0;
+    long last = length - 8L;
+    for (long i = 0; i < last; i += 8) {
+      long word = UNSAFE.getLong(null, from + i);
+      UNSAFE.putLong(null, to + i, word);
+      seen |= word;
+    }
+    long word = UNSAFE.getLong(null, from + last);
+    UNSAFE.putLong(null, to + last, word);
+    return seen | word;
+  }
+
+  private static long copyShort(long from, long to, int length) {
+    if (length >= 4) {
+      int head = UNSAFE.getInt(null, from);
+      int tail = UNSAFE.getInt(null, from + length - 4);
+      UNSAFE.putInt(null, to, head);
+      UNSAFE.putInt(null, to + length - 4, tail);
+      return head | tail;
+    }
+    if (length == 0) {
+      return 0;
+    }
+    byte head = UNSAFE.getByte(null, from);
+    byte middle = UNSAFE.getByte(null, from + (length >> 1));
+    byte tail = UNSAFE.getByte(null, from + length - 1);
+    UNSAFE.putByte(null, to, head);
+    UNSAFE.putByte(null, to + (length >> 1), middle);
+    UNSAFE.putByte(null, to + length - 1, tail);
+    return head | middle | tail;
+  }
+}

@@ -1,0 +1,14 @@
+package dev.ferry.runtime.plan;
+
+/** One way of writing functions: ferry's own, Doris's, StarRocks's or Hive's. */
+public interface Convention {
+  /**
+   * What the caller asked for.
+   *
+   * @param method the name after {@code #}, or null
+   */
+  record Wanted(Class<?> type, String method, Kind kind, Settings settings) {}
+
+  /** Null if the class does not follow this convention. It runs none of the class's code. */
+  Definition recognise(Wanted wanted);
+}

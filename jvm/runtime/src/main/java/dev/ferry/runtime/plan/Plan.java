@@ -1,0 +1,25 @@
+package dev.ferry.runtime.plan;
+
+import dev.ferry.runtime.convert.Encoder;
+import dev.ferry.api.SqlType;
+/** How one bound call runs: what a convention contributes to the generated loop. */
+public interface Plan {
+  /** For a table function, a STRUCT of its columns. */
+  SqlType result();
+
+  /** Writes a result, or a table function's row, as {@link #result}. */
+  Encoder encoder();
+
+  /** Whether a NULL in this argument keeps the row from the function. */
+  default boolean skipsNull(int argument) {
+    return false;
+  }
+
+  /**
+   * A value that is equal for plans that emit the same code for the same types, so that a later
+   * query finds its loop compiled. By default a plan shares its loop with no other.
+   */
+  default Object codeKey() {
+    return this;
+  }
+}

@@ -1,0 +1,15 @@
+package dev.ferry.runtime.plan;
+
+import dev.ferry.runtime.loop.Arguments;
+import dev.ferry.runtime.code.Code;
+import dev.ferry.runtime.code.Expr;
+/** The plan of a scalar function. */
+public interface ScalarPlan extends Plan {
+  /** Makes the object that the loop knows as {@link Arguments#target}. It may be null. */
+  Object open() throws Throwable;
+
+  /** Emits the call for one row, and gives a value for {@link #encoder}. */
+  Expr call(Code code, Arguments arguments);
+
+  void close(Object target) throws Throwable;
+}

@@ -1,0 +1,32 @@
+package dev.ferry.runtime.plan;
+
+import java.util.Collections;
+import dev.ferry.runtime.convert.Conversions;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import dev.ferry.runtime.bridge.Request;
+import java.math.RoundingMode;
+/**
+ * A function's properties. C has checked them.
+ *
+ * @param properties all of them as given, with keys in lower case
+ * @param rounding null unless the property is set
+ * @param maxStateBytes zero unless the property is set
+ */
+public record Settings(Map<String, String> properties, boolean timed, boolean skipsErrors, RoundingMode rounding, long maxStateBytes) {
+  public static Settings read(Request request) {
+    Map<String, String> properties = new LinkedHashMap<>();
+    for (int left = request.count(); left > 0; left--) {
+      properties.put(request.text().toLowerCase(Locale.ROOT), request.text());
+    }
+    String rounding = properties.get("rounding");
+    return new Settings(Collections.unmodifiableMap(properties), request.flag(), request.flag(),
+        rounding == null ? null : RoundingMode.valueOf(rounding.toUpperCase(Locale.ROOT)), request.number());
+  }
+
+  /** Conversions that round as the property says, or else as the convention does. */
+  public Conversions conversions(RoundingMode usual) {
+    return new Conversions(rounding != null ? rounding : usual);
+  }
+}
