@@ -6,8 +6,8 @@
 /// - Ownership: pointer arguments are borrowed until the function returns. An object given through
 ///   `out` belongs to the caller; after a failure `*out` is NULL. Every `_release` and `_close`
 ///   accepts NULL. An object keeps alive what it was made from, so any order of release is right.
-/// - Threads: any thread with a stack of 256 KiB or more may call. Types, functions, calls and
-///   cancel flags may be shared. Any other object is used by one thread at a time, and may move.
+/// - Threads: any thread may call. Types, functions, calls and cancel flags may be shared. Any other
+///   object is used by one thread at a time, and may move.
 /// - Errors: a status other than FERRY_OK is also described in `error`, which may be NULL. Any
 ///   fallible function may give FERRY_INVALID or FERRY_NO_MEMORY. One that runs Java may also give
 ///   FERRY_JVM, FERRY_THROWN, FERRY_TIMEOUT, FERRY_CANCELLED or FERRY_POISONED.
@@ -462,6 +462,9 @@ typedef struct ferry_property {
   const char *value;
 } ferry_property;
 
+/// The keys of ferry's own properties, and their count. They are static.
+FERRY_API const char *const *ferry_property_names(size_t *count);
+
 /// The types that a function takes and gives. Any of them may hold FERRY_TYPE_ANY.
 typedef struct ferry_signature {
   const ferry_type *const *parameters;
@@ -549,6 +552,7 @@ typedef struct ferry_bind_options {
   /// The declared result type, or NULL to take the function's own. For a table function it is a
   /// STRUCT of the columns, or the type of the only column.
   const ferry_type *result;
+  ferry_cancel *cancel;  ///< Optional. It stops a set-up that is under way.
 } ferry_bind_options;
 
 /// Picks the method, runs the function's set-up and fixes the result type.

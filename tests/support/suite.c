@@ -92,7 +92,7 @@ void sweep_allocations(ferry_status (*scenario)(void *context), void *context) {
   }
 }
 
-static void run_test(void **state) {
+static void run_one_test(void **state) {
   for (size_t i = 0; i < COUNT(jvm_signals); i++) sigaction(jvm_signals[i], &jvm_actions[i], NULL);
   last_failing = 0;
   run_deferred();
@@ -108,7 +108,7 @@ void suite_add(const char *name, void (*test)(void)) {
   if (test_count == MAX_TESTS) abort();
   bodies[test_count] = test;
   tests[test_count] = (struct CMUnitTest){
-      .name = name, .test_func = run_test, .initial_state = (void *)&bodies[test_count]};
+      .name = name, .test_func = run_one_test, .initial_state = (void *)&bodies[test_count]};
   test_count++;
 }
 

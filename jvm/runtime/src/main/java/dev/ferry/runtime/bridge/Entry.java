@@ -57,8 +57,15 @@ public final class Entry {
       case Operation.RETIRE -> Recovery.retire(frame.generation);
       case Operation.STATISTICS -> Statistics.reply(frame);
       case Operation.CLOSE -> Handles.remove(frame.get(Frame.HANDLE)).close(frame);
-      default -> Handles.get(frame.get(Frame.HANDLE)).poison();
+      default -> afterStop(frame);
     }
     return Status.OK.ordinal();
+  }
+
+  private static void afterStop(Frame frame) {
+    Thread.interrupted();
+    if (frame.get(Frame.HANDLE) != 0) {
+      Handles.get(frame.get(Frame.HANDLE)).poison();
+    }
   }
 }

@@ -16,6 +16,13 @@ public final class Host implements Runnable {
   @Override
   public native void run();
 
+  /** What the watchdog throws into {@code thread}, showing where that is. C calls it. */
+  static Throwable stopFor(Thread thread) {
+    Error stop = new Error("stopped by force");
+    stop.setStackTrace(thread.getStackTrace());
+    return stop;
+  }
+
   /** Throws unless the process may end. C calls it. */
   static void mayExit() {
     Guest.checkExit();

@@ -20,9 +20,8 @@ public record Settings(Map<String, String> properties, boolean timed, boolean sk
     for (int left = request.count(); left > 0; left--) {
       properties.put(request.text().toLowerCase(Locale.ROOT), request.text());
     }
-    String rounding = properties.get("rounding");
     return new Settings(Collections.unmodifiableMap(properties), request.flag(), request.flag(),
-        rounding == null ? null : RoundingMode.valueOf(rounding.toUpperCase(Locale.ROOT)), request.number());
+        Arrays.asList(null, RoundingMode.HALF_UP, RoundingMode.HALF_EVEN).get(request.count()), request.number());
   }
 
   /** Conversions that round as the property says, or else as the convention does. */

@@ -1,0 +1,84 @@
+// The one place where C calls Java.
+#include <inttypes.h>
+
+#include "bridge/jvm.h"
+#include "buffers/error.h"
+
+enum { ESCAPED = -2, MOST_LATE_STOPS = 8 };
+
+// It makes no local reference, so it needs no local frame.
+static jint call_java(JNIEnv *env, ferry_frame *frame) {
+  jvalue address = {.j = FERRY_ADDRESS(frame)};
+  jint outcome = (*env)->CallStaticIntMethodA(env, ferry_the_jvm.entry_class, ferry_the_jvm.enter, &address);
+  if (!(*env)->ExceptionCheck(env)) return outcome;
+  (*env)->ExceptionClear(env);
+  return ESCAPED;
+}
+
+// A stop that was sent as the entry ended lands in the next call, so this tries until one is whole.
+static void clean_up(JNIEnv *env, int operation, int64_t handle) {
+  ferry_frame frame = {0};
+  FERRY_SLOT(&frame, OPERATION) = operation;
+  FERRY_SLOT(&frame, HANDLE) = handle;
+  for (int i = 0; i < MOST_LATE_STOPS && call_java(env, &frame) != FERRY_OK; i++) continue;
+}
+
+static ferry_status report_stop(ferry_thread *thread, ferry_frame *frame, jint outcome, ferry_error *error) {
+  int64_t operation = FERRY_SLOT(frame, OPERATION);
+  ferry_status reason = (ferry_status)FERRY_SLOT(frame, STOPPED);
+  clean_up(thread->env, FERRY_OPERATION(POISON), operation == FERRY_OPERATION(CLOSE) ? 0 : FERRY_SLOT(frame, HANDLE));
+  if (thread->broke_initialiser) clean_up(thread->env, FERRY_OPERATION(RETIRE), 0);
+  if (reason == FERRY_TIMEOUT && operation == FERRY_OPERATION(RUN)) FERRY_SLOT(frame, ROW) = thread->stuck_row;
+  if (error == NULL) return reason;
+  // Java's trace shows where the function was.
+  char trace_start = (char)(outcome > 0 ? error->trace[0] : '\0');
+  if (reason == FERRY_CANCELLED) {
+    ferry_describe(error, reason, "cancelled");
+  } else {
+    ferry_describe(error, reason, "one invocation ran past its timeout of %" PRId64 " ms", frame->timeout_nanos / 1000000);
+  }
+  error->trace[0] = trace_start;
+  return reason;
+}
+
+static ferry_status enter(ferry_thread *thread, ferry_frame *frame, ferry_error *error) {
+  // An entry made from inside another is watched as part of it.
+  bool watched = (frame->cancel != NULL || frame->timeout_nanos > 0) && thread->frame == NULL;
+  if (watched) ferry_watchdog_begin(thread, frame);
+  jint outcome = call_java(thread->env, frame);
+  if (watched) ferry_watchdog_end(thread);
+  if (FERRY_SLOT(frame, STOPPED) != FERRY_OK) return report_stop(thread, frame, outcome, error);
+  if (outcome == ESCAPED) {
+    return ferry_fail(error, FERRY_NO_MEMORY, "the Java heap is too full even to describe what failed");
+  }
+  frame->overflowed = outcome == dev_ferry_runtime_bridge_Frame_OVERFLOW;
+  return frame->overflowed ? FERRY_OK : (ferry_status)outcome;
+}
+
+ferry_status ferry_enter(ferry_frame *frame, int operation, int64_t handle, ferry_error *error) {
+  FERRY_SLOT(frame, OPERATION) = operation;
+  FERRY_SLOT(frame, HANDLE) = handle;
+  FERRY_SLOT(frame, ERROR) = FERRY_ADDRESS(error);
+  FERRY_SLOT(frame, CANCEL) = FERRY_ADDRESS(frame->cancel);
+  FERRY_SLOT(frame, ROW) = -1;
+  FERRY_SLOT(frame, ARMED) = 0;
+  FERRY_SLOT(frame, PROGRESS) = 0;
+  FERRY_SLOT(frame, STOPPED) = FERRY_OK;
+  frame->overflowed = false;
+  FERRY_TRY(ferry_jvm_check(error));
+  return ferry_on_java_thread(enter, frame, error);
+}
+
+ferry_status ferry_exchange(ferry_frame *frame, int operation, int64_t handle, ferry_bytes *request,
+                            ferry_bytes *reply, ferry_error *error) {
+  FERRY_SLOT(frame, REQUEST) = FERRY_ADDRESS(request->data);
+  FERRY_SLOT(frame, REPLY) = FERRY_ADDRESS(reply);
+  FERRY_SLOT(frame, RESULT) = 0;
+  ferry_status status = request->failed ? ferry_no_memory(error) : ferry_enter(frame, operation, handle, error);
+  ferry_bytes_free(request);
+  return status == FERRY_OK && reply != NULL && reply->failed ? ferry_no_memory(error) : status;
+}
+
+void ferry_drop_handle(int64_t handle) {
+  if (handle != 0) (void)ferry_enter(&(ferry_frame){0}, FERRY_OPERATION(CLOSE), handle, NULL);
+}

@@ -1,0 +1,44 @@
+// The gateway to Java: fill in a frame, and enter. Frame.java says what each slot means.
+#ifndef FERRY_BRIDGE_FRAME_H
+#define FERRY_BRIDGE_FRAME_H
+
+#include "bridge/message.h"
+#include "dev_ferry_runtime_bridge_Frame.h"
+#include "dev_ferry_runtime_bridge_Operation.h"
+#include "ferry.h"
+
+#define FERRY_SLOT(frame, name) ((frame)->slots[dev_ferry_runtime_bridge_Frame_##name])
+#define FERRY_OPERATION(name) ((int)dev_ferry_runtime_bridge_Operation_##name)
+#define FERRY_ADDRESS(pointer) ((int64_t)(intptr_t)(pointer))
+#define FERRY_POINTER(type, slot) ((type *)(intptr_t)(slot))  // NOLINT(performance-no-int-to-ptr)
+
+typedef struct ferry_frame {
+  int64_t slots[dev_ferry_runtime_bridge_Frame_SLOT_COUNT];
+  ferry_cancel *cancel;   ///< Optional.
+  int64_t timeout_nanos;  ///< Zero for none.
+  bool overflowed;        ///< The last entry paused until its NEEDED output has grown.
+} ferry_frame;
+
+/// What the GROW slot points at.
+typedef struct ferry_grower {
+  ferry_status (*grow)(ferry_frame *frame, void *context);
+} ferry_grower;
+
+/// Runs `operation` on `handle`, which is zero where it needs none. The JVM must have started.
+/// An instance that the watchdog had to stop is poisoned. On failure the ROW slot has the index of
+/// the row, or -1, and `error` has the cause alone.
+ferry_status ferry_enter(ferry_frame *frame, int operation, int64_t handle, ferry_error *error);
+
+/// As ferry_enter, with a request, which it frees, and room for a reply. A handle that the
+/// operation made is in the RESULT slot even if it fails, and the caller must close it.
+ferry_status ferry_exchange(ferry_frame *frame, int operation, int64_t handle, ferry_bytes *request,
+                            ferry_bytes *reply, ferry_error *error);
+
+/// Closes a handle that runs none of an author's code. Zero is ignored.
+void ferry_drop_handle(int64_t handle);
+
+int64_t ferry_now_nanos(void);
+
+ferry_cancel *ferry_cancel_retain(ferry_cancel *cancel);
+
+#endif

@@ -1,0 +1,85 @@
+// What the bridge's own files share. Nothing outside this folder includes it.
+#ifndef FERRY_BRIDGE_JVM_H
+#define FERRY_BRIDGE_JVM_H
+
+#include <jni.h>
+#include <jvmti.h>
+#include <limits.h>
+#include <stdatomic.h>
+
+#include "bridge/frame.h"
+
+/// Written while the JVM starts, and constant from then on.
+typedef struct ferry_jvm {
+  JavaVM *vm;
+  jvmtiEnv *tools;
+  void *library;
+  bool joined;
+  jobject runtime_loader;
+  jclass entry_class;
+  jclass host_class;
+  jmethodID enter;
+  jmethodID may_exit;
+  jmethodID stop_for;
+  atomic_long global_references;
+} ferry_jvm;
+
+extern ferry_jvm ferry_the_jvm;
+
+/// FERRY_OK once ferry has a JVM that this process may use.
+ferry_status ferry_jvm_check(ferry_error *error);
+
+jobject ferry_keep_reference(JNIEnv *env, jobject local);
+void ferry_drop_reference(JNIEnv *env, jobject global);
+
+// locate.c
+ferry_status ferry_locate_libjvm(const char *java_home, char path[PATH_MAX], ferry_error *error);
+ferry_status ferry_locate_share(const char *given, char path[PATH_MAX], ferry_error *error);
+
+/// The JVM's options as texts that each end in NUL: ferry's own, and then the caller's.
+void ferry_list_jvm_options(const ferry_jvm_options *options, ferry_bytes *list);
+
+/// Loads ferry's runtime into the JVM that `env` belongs to.
+ferry_status ferry_boot_runtime(JNIEnv *env, const char *share, ferry_error *error);
+
+/// A thread that has entered Java.
+typedef struct ferry_thread {
+  JNIEnv *env;
+  bool attached;  ///< By ferry, which must then detach it.
+  const char *stack_low;
+  const char *stack_high;
+  struct ferry_deputy *deputy;
+
+  // Shared with the watchdog.
+  jthread self;
+  struct ferry_thread *next;
+  atomic_int state;
+  ferry_frame *frame;
+  int64_t entries;
+
+  // The watchdog's own.
+  int64_t seen[4];
+  int64_t seen_since;
+  int64_t cancelled_since;
+  int64_t stopping_since;
+  int64_t stuck_row;
+  bool broke_initialiser;
+} ferry_thread;
+
+typedef ferry_status (*ferry_errand)(ferry_thread *thread, ferry_frame *frame, ferry_error *error);
+
+/// Runs `errand` on an attached thread with enough stack: this one, or else its deputy.
+ferry_status ferry_on_java_thread(ferry_errand errand, ferry_frame *frame, ferry_error *error);
+
+/// Starts a detached thread with a stack as large as the JVM gives its own.
+bool ferry_spawn(void *(*run)(void *), void *argument);
+
+/// Never returns.
+void ferry_watchdog_run(JNIEnv *env);
+/// Between these two, the watchdog may stop the thread's entry.
+void ferry_watchdog_begin(ferry_thread *thread, ferry_frame *frame);
+void ferry_watchdog_end(ferry_thread *thread);
+/// For a thread that is ending.
+void ferry_watchdog_forget(ferry_thread *thread);
+
+#endif

@@ -1,0 +1,20 @@
+#include <pthread.h>
+
+#include "ferry.h"
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static ferry_log_callback receiver;
+static void *receiver_context;
+
+void ferry_set_log(ferry_log_callback callback, void *context) {
+  pthread_mutex_lock(&lock);
+  receiver = callback;
+  receiver_context = context;
+  pthread_mutex_unlock(&lock);
+}
+
+void ferry_log(ferry_log_level level, const char *message) {
+  pthread_mutex_lock(&lock);
+  if (receiver != NULL) receiver(receiver_context, level, message);
+  pthread_mutex_unlock(&lock);
+}

@@ -1,0 +1,157 @@
+// Loading a function.
+#include <errno.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "bridge/frame.h"
+#include "buffers/error.h"
+#include "buffers/memory.h"
+#include "buffers/type.h"
+#include "native/executor/objects.h"
+
+static ferry_function *new_function(void) {
+  ferry_function *function = ferry_alloc_zeroed(1, sizeof *function);
+  if (function != NULL) {
+    atomic_init(&function->references, 1);
+    pthread_mutex_init(&function->lock, NULL);
+  }
+  return function;
+}
+
+static ferry_status read_info(ferry_function *function, ferry_error *error) {
+  ferry_function_info *info = &function->info;
+  const char *next = function->description.data;
+  const char **texts[] = {&info->name, &info->class_name, &info->convention, &info->description, &info->details};
+  for (size_t i = 0; i < FERRY_COUNT(texts); i++) *texts[i] = ferry_take_text(&next);
+  info->kind = (ferry_kind)ferry_take_number(&next);
+  info->volatility = (ferry_volatility)ferry_take_number(&next);
+  info->order_sensitive = ferry_take_number(&next) != 0;
+  info->approximate = ferry_take_number(&next) != 0;
+  size_t count = (size_t)ferry_take_number(&next);
+  ferry_signature *signatures = ferry_alloc_zeroed(count, sizeof *signatures);
+  if (signatures == NULL) return ferry_no_memory(error);
+  info->signatures = signatures;
+  info->signature_count = count;
+  for (ferry_signature *each = signatures; each < signatures + count; each++) {
+    FERRY_TRY(ferry_take_types(&next, &each->parameters, &each->parameter_count, error));
+    each->variadic = ferry_take_number(&next) != 0;
+    FERRY_TRY(ferry_take_type(&next, (ferry_type **)&each->result, error));
+  }
+  return FERRY_OK;
+}
+
+// What the runtime would reply for such a function.
+static void write_info(ferry_bytes *message, const ferry_function_info *info) {
+  const char *texts[] = {info->name, info->class_name, info->convention, info->description, info->details};
+  for (size_t i = 0; i < FERRY_COUNT(texts); i++) ferry_put_text(message, texts[i] != NULL ? texts[i] : "");
+  const ferry_signature *only = info->signatures;
+  int64_t numbers[] = {FERRY_KIND_SCALAR, info->volatility, false, false, 1, (int64_t)only->parameter_count};
+  for (size_t i = 0; i < FERRY_COUNT(numbers); i++) ferry_put_number(message, numbers[i]);
+  for (size_t i = 0; i < only->parameter_count; i++) ferry_put_type(message, only->parameters[i]);
+  ferry_put_number(message, only->variadic);
+  ferry_put_type(message, only->result);
+}
+
+static ferry_status hand_over(ferry_function *function, ferry_status status, ferry_function **out) {
+  *out = status == FERRY_OK ? function : NULL;
+  if (status != FERRY_OK) ferry_function_release(function);
+  return status;
+}
+
+ferry_status ferry_function_from_foreign(const ferry_function_info *info, const ferry_foreign_scalar *scalar, void *context,
+                                         ferry_function **out, ferry_error *error) {
+  ferry_function *function = new_function();
+  if (function == NULL) {
+    if (scalar->release != NULL) scalar->release(context);
+    return hand_over(NULL, ferry_no_memory(error), out);
+  }
+  function->foreign = *scalar;
+  function->foreign_context = context;
+  write_info(&function->description, info);
+  return hand_over(function, function->description.failed ? ferry_no_memory(error) : read_info(function, error), out);
+}
+
+// The JVM's idea of the working folder is fixed when it starts, so paths go to it whole.
+static ferry_status write_request(ferry_bytes *request, const ferry_function_options *options, const ferry_settings *settings, ferry_error *error) {
+  ferry_put_text(request, options->class_name);
+  ferry_put_number(request, options->kind);
+  ferry_put_number(request, (int64_t)options->jar_count);
+  for (size_t i = 0; i < options->jar_count; i++) {
+    char path[PATH_MAX];
+    if (realpath(options->jars[i], path) == NULL) {
+      int cause = errno;
+      return ferry_fail(error, cause == ENOENT ? FERRY_NOT_FOUND : FERRY_IO, "cannot open the jar %s: %s", options->jars[i],
+                        cause == ENOENT ? "no such file or folder" : strerror(cause));
+    }
+    ferry_put_text(request, path);
+  }
+  ferry_put_number(request, (int64_t)options->property_count);
+  for (size_t i = 0; i < options->property_count; i++) {
+    ferry_put_text(request, options->properties[i].key);
+    ferry_put_text(request, options->properties[i].value);
+  }
+  ferry_put_number(request, settings->timeout_nanos);
+  ferry_put_number(request, settings->skips_errors);
+  ferry_put_number(request, settings->rounding);
+  ferry_put_number(request, settings->max_state_bytes);
+  return FERRY_OK;
+}
+
+static ferry_status load(ferry_function *function, const ferry_function_options *options, ferry_error *error) {
+  if (options->class_name == NULL || (unsigned)options->kind > FERRY_KIND_TABLE) {
+    return ferry_fail(error, FERRY_INVALID, "a function needs a class name and a valid kind");
+  }
+  FERRY_TRY(ferry_settings_parse(options->properties, options->property_count, &function->settings, error));
+  ferry_bytes request = {0};
+  ferry_frame frame = {0};
+  ferry_status status = write_request(&request, options, &function->settings, error);
+  if (status == FERRY_OK) status = ferry_jvm_start(NULL, error);
+  if (status == FERRY_OK) status = ferry_exchange(&frame, FERRY_OPERATION(LOAD), 0, &request, &function->description, error);
+  ferry_bytes_free(&request);
+  function->handle = FERRY_SLOT(&frame, RESULT);
+  FERRY_TRY(status);
+  FERRY_TRY(read_info(function, error));
+  if (function->settings.volatility >= 0) function->info.volatility = (ferry_volatility)function->settings.volatility;
+  if (options->name == NULL) return FERRY_OK;
+  function->info.name = function->given_name = ferry_copy_string(options->name);
+  return function->given_name == NULL ? ferry_no_memory(error) : FERRY_OK;
+}
+
+ferry_status ferry_function_load(const ferry_function_options *given, ferry_function **out, ferry_error *error) {
+  ferry_function_options options;
+  ferry_read_options(&options, sizeof options, given);
+  ferry_function *function = new_function();
+  return hand_over(function, function == NULL ? ferry_no_memory(error) : load(function, &options, error), out);
+}
+
+const ferry_function_info *ferry_function_inspect(const ferry_function *function) { return &function->info; }
+
+void ferry_function_blame(const ferry_function *function, int64_t row, ferry_error *error) {
+  if (error == NULL) return;
+  if (row >= 0) ferry_error_prefix(error, "row %" PRId64 ": ", row);
+  ferry_error_prefix(error, "%s: ", function->info.name);
+  error->row = row;
+}
+
+ferry_function *ferry_function_retain(ferry_function *function) {
+  if (function != NULL) atomic_fetch_add(&function->references, 1);
+  return function;
+}
+
+void ferry_function_release(ferry_function *function) {
+  if (function == NULL || atomic_fetch_sub(&function->references, 1) != 1) return;
+  ferry_drop_handle(function->handle);
+  if (function->foreign.release != NULL) function->foreign.release(function->foreign_context);
+  for (size_t i = 0; i < function->info.signature_count; i++) {
+    const ferry_signature *signature = &function->info.signatures[i];
+    ferry_types_free(signature->parameters, signature->parameter_count);
+    ferry_type_release((ferry_type *)signature->result);
+  }
+  ferry_free(function->info.signatures);
+  ferry_free(function->given_name);
+  ferry_bytes_free(&function->description);
+  pthread_mutex_destroy(&function->lock);
+  ferry_free(function);
+}

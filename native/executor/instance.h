@@ -1,0 +1,58 @@
+// What open scalars, aggregations and table functions share.
+#ifndef FERRY_EXECUTOR_INSTANCE_H
+#define FERRY_EXECUTOR_INSTANCE_H
+
+#include "bridge/frame.h"
+#include "native/executor/objects.h"
+#include "native/executor/tile.h"
+
+/// Long enough to hide an entry into Java, and short enough that cancelling is quick.
+enum { FERRY_DEFAULT_STRIDE = 16384, FERRY_LONGEST_STRIDE = 1 << 22 };
+
+typedef struct ferry_instance {
+  ferry_frame frame;
+  ferry_call *call;
+  int64_t handle;
+  int64_t stride;
+  ferry_tally tally;
+  ferry_bytes suspects;
+  ferry_tile tile;
+
+  /// What errors call the batch's rows: `first_row` plus the index, or plus its entry in `row_map`.
+  int64_t first_row;
+  const int64_t *row_map;
+  ferry_error *skipped_error;  ///< Under on_error='null', room for the first failure.
+} ferry_instance;
+
+/// Sets up a zeroed instance, which must be closed even if this fails. With `shared`, it is another
+/// handle on that aggregation.
+ferry_status ferry_instance_open(ferry_instance *instance, ferry_call *call, ferry_kind kind, const ferry_open_options *options,
+                                 bool outer, const ferry_instance *shared, ferry_error *error);
+ferry_status ferry_instance_close(ferry_instance *instance, ferry_error *error);
+
+/// Starts on work that has no arguments, such as finishing groups.
+void ferry_instance_reset(ferry_instance *instance);
+
+/// Checks a batch against the bound types, and starts on it.
+ferry_status ferry_instance_begin(ferry_instance *instance, const ferry_batch *batch, ferry_error *error);
+
+/// Sets the frame to the stride that starts at `first`, transposing it if that pays.
+ferry_status ferry_instance_stride(ferry_instance *instance, const ferry_batch *batch, int64_t first, ferry_error *error);
+
+/// Checks that `output` can take `type`, and makes room in it for `rows` more.
+ferry_status ferry_instance_prepare(const ferry_instance *instance, ferry_output *output, const ferry_type *type, int64_t rows, ferry_error *error);
+
+/// Enters Java once, keeping the counters.
+ferry_status ferry_instance_enter(ferry_instance *instance, int operation, ferry_error *error);
+
+/// Enters Java to append to `output`, growing it and resuming until the frame's rows are done.
+ferry_status ferry_instance_write(ferry_instance *instance, int operation, ferry_output *output, ferry_error *error);
+
+/// Names the function in `error` unless `status` is FERRY_OK, and returns `status`.
+ferry_status ferry_instance_blame(const ferry_instance *instance, ferry_status status, ferry_error *error);
+
+/// Lists the rows from `first` up to `end` where any column may be NULL, as the SUSPECTS slot has
+/// them. The list stays empty if there are none.
+void ferry_list_suspects(const ferry_batch *batch, int64_t first, int64_t end, ferry_bytes *list);
+
+#endif
