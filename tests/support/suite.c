@@ -112,10 +112,19 @@ void suite_add(const char *name, void (*test)(void)) {
   test_count++;
 }
 
+// What -Xcheck:jni finds arrives here, and ctest looks for it in the output.
+static void print_warning(void *context, ferry_log_level level, const char *message) {
+  (void)context;
+  if (level <= FERRY_LOG_WARNING) print_error("%s\n", message);
+}
+
+void suite_restore_log(void) { ferry_set_log(print_warning, NULL); }
+
 /// A suite that needs a small heap defines this itself.
 __attribute__((weak)) const char *suite_heap_option = "-Xmx1g";
 
 int main(int argc, char **argv) {
+  suite_restore_log();
   if (argc > 1) cmocka_set_test_filter(argv[1]);
   ferry_allocator allocator =
       FERRY_OPTIONS(ferry_allocator, .resize = counting_resize, .release = counting_release);

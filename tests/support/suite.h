@@ -29,6 +29,9 @@ extern _Thread_local ferry_error error;
 void suite_expect(ferry_status actual, ferry_status expected, const char *text, const char *file,
                   int line);
 
+/// Puts the suite's own log callback back, after a test has set another.
+void suite_restore_log(void);
+
 /// Has `release(object)` called when the test ends, last first, and returns `object`.
 void *defer(void (*release)(void *), void *object);
 

@@ -1,5 +1,6 @@
 package dev.ferry.runtime.plan;
 
+import java.util.Arrays;
 import java.util.Collections;
 import dev.ferry.runtime.convert.Conversions;
 import java.util.LinkedHashMap;

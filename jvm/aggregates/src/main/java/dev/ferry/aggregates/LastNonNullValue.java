@@ -1,0 +1,18 @@
+package dev.ferry.aggregates;
+
+import dev.ferry.api.Aggregate;
+import dev.ferry.api.AggregateFactory;
+import dev.ferry.api.Call;
+import dev.ferry.api.Description;
+import dev.ferry.api.Deterministic;
+import dev.ferry.api.Name;
+/** Of the values that are not NULL, the one whose ordering arguments are greatest. */
+@Name("ferry_last_non_null_value")
+@Description("Of the values that are not NULL, the one whose ordering arguments are greatest.")
+@Deterministic
+public final class LastNonNullValue implements AggregateFactory {
+  @Override
+  public Aggregate<?, ?, ?> create(Call call) {
+    return new Pick<>(call, Pick.LAST, true);
+  }
+}

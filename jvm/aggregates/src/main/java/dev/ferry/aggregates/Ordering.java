@@ -1,0 +1,67 @@
+package dev.ferry.aggregates;
+
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.function.IntFunction;
+import dev.ferry.api.Interval;
+import java.util.List;
+import java.util.Map;
+import dev.ferry.api.SqlType;
+import java.util.stream.Stream;
+import java.util.UUID;
+import dev.ferry.api.Variant;
+/** A total order on the values of any SQL type, with NULL first. */
+final class Ordering {
+  private Ordering() {}
+
+  @SuppressWarnings({"unchecked", "rawtypes"})
+  static Comparator<Object> of(SqlType type) {
+    List<Comparator<Object>> parts = type.children().stream().map(Ordering::of).toList();
+    Comparator<?> order = switch (type.id()) {
+      case VARCHAR -> (Comparator<String>) Ordering::byCodePoint;
+      case ENUM -> byPosition(type.names());
+      case BLOB, FIXED_BINARY -> (Comparator<byte[]>) Arrays::compareUnsigned;
+      case UUID -> Comparator.comparing(UUID::toString);
+      case INTERVAL -> Comparator.comparingInt(Interval::months).thenComparingInt(Interval::days).thenComparing(Interval::time);
+      case LIST, ARRAY -> inTurn(index -> parts.get(0));
+      case STRUCT -> inTurn(parts::get);
+      case MAP -> Comparator.comparing(Ordering::keysAndValues, inTurn(index -> parts.get(index % 2)));
+      case UNION -> Comparator.comparingInt(Variant::tag).thenComparing((left, right) -> parts.get(left.tag()).compare(left.value(), right.value()));
+      default -> (Comparator<Comparable>) Comparable::compareTo;
+    };
+    return Comparator.nullsFirst((Comparator<Object>) order);
+  }
+
+  // String's own order is by UTF-16 unit, which puts an emoji below U+FFFD.
+  private static int byCodePoint(String left, String right) {
+    for (int i = 0; i < Math.min(left.length(), right.length()); i++) {
+      if (left.charAt(i) != right.charAt(i)) {
+        return Integer.compare(left.codePointAt(i), right.codePointAt(i));
+      }
+    }
+    return Integer.compare(left.length(), right.length());
+  }
+
+  private static Comparator<String> byPosition(List<String> labels) {
+    Map<String, Integer> positions = new HashMap<>();
+    labels.forEach(label -> positions.putIfAbsent(label, positions.size()));
+    return Comparator.comparing(positions::get);
+  }
+
+  private static Comparator<List<?>> inTurn(IntFunction<Comparator<Object>> orderAt) {
+    return (left, right) -> {
+      for (int i = 0; i < Math.min(left.size(), right.size()); i++) {
+        int order = orderAt.apply(i).compare(left.get(i), right.get(i));
+        if (order != 0) {
+          return order;
+        }
+      }
+      return Integer.compare(left.size(), right.size());
+    };
+  }
+
+  private static List<?> keysAndValues(Map<?, ?> map) {
+    return map.entrySet().stream().flatMap(entry -> Stream.<Object>of(entry.getKey(), entry.getValue())).toList();
+  }
+}
