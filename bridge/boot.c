@@ -1,4 +1,5 @@
-// Loads ferry's runtime into the JVM, in a class loader of its own, and gives it its native methods.
+// Loads ferry's runtime into the JVM, in a class loader of its own, and gives it its native
+// methods.
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -51,7 +52,8 @@ void ferry_drop_reference(JNIEnv *env, jobject global) {
 static void JNICALL reply(JNIEnv *env, jclass host, jlong frame, jbyteArray message) {
   (void)host;
   jsize length = (*env)->GetArrayLength(env, message);
-  ferry_bytes *bytes = FERRY_POINTER(ferry_bytes, FERRY_SLOT(FERRY_POINTER(ferry_frame, frame), REPLY));
+  ferry_bytes *bytes =
+      FERRY_POINTER(ferry_bytes, FERRY_SLOT(FERRY_POINTER(ferry_frame, frame), REPLY));
   jbyte *room = ferry_bytes_extend(bytes, length);
   if (room != NULL) (*env)->GetByteArrayRegion(env, message, 0, length, room);
 }
@@ -126,14 +128,18 @@ static jobject call(JNIEnv *env, jobject target, const char *name, const char *d
 static jobject make_loader(JNIEnv *env, const char *share) {
   char path[PATH_MAX + 32];
   (void)snprintf(path, sizeof path, "%s/ferry-runtime.jar", share);
-  jobject file = call(env, find(env, "java/io/File"), "<init>", "(Ljava/lang/String;)V", text(env, path));
-  jobject url = call(env, call(env, file, "toURI", "()Ljava/net/URI;"), "toURL", "()Ljava/net/URL;");
+  jobject file =
+      call(env, find(env, "java/io/File"), "<init>", "(Ljava/lang/String;)V", text(env, path));
+  jobject url =
+      call(env, call(env, file, "toURI", "()Ljava/net/URI;"), "toURL", "()Ljava/net/URL;");
   jclass url_class = find(env, "java/net/URL");
   jobject urls = failed(env) ? NULL : (*env)->NewObjectArray(env, 1, url_class, url);
   jclass loaders = find(env, "java/lang/ClassLoader");
-  jmethodID platform = static_method(env, loaders, "getPlatformClassLoader", "()Ljava/lang/ClassLoader;");
+  jmethodID platform =
+      static_method(env, loaders, "getPlatformClassLoader", "()Ljava/lang/ClassLoader;");
   jobject parent = failed(env) ? NULL : (*env)->CallStaticObjectMethod(env, loaders, platform);
-  return call(env, find(env, "java/net/URLClassLoader"), "<init>", "([Ljava/net/URL;Ljava/lang/ClassLoader;)V", urls, parent);
+  return call(env, find(env, "java/net/URLClassLoader"), "<init>",
+              "([Ljava/net/URL;Ljava/lang/ClassLoader;)V", urls, parent);
 }
 
 static void export_internals(JNIEnv *env, jobject loader) {
@@ -141,12 +147,14 @@ static void export_internals(JNIEnv *env, jobject loader) {
   jobject runtime = call(env, loader, "getUnnamedModule", "()Ljava/lang/Module;");
   static const char *const packages[] = {"jdk.internal.misc", "jdk.internal.access"};
   for (size_t i = 0; i < FERRY_COUNT(packages); i++) {
-    call(env, base, "implAddExports", "(Ljava/lang/String;Ljava/lang/Module;)V", text(env, packages[i]), runtime);
+    call(env, base, "implAddExports", "(Ljava/lang/String;Ljava/lang/Module;)V",
+         text(env, packages[i]), runtime);
   }
 }
 
 static jclass load(JNIEnv *env, jobject loader, const char *name) {
-  return ferry_keep_reference(env, call(env, loader, "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;", text(env, name)));
+  return ferry_keep_reference(env, call(env, loader, "loadClass",
+                                        "(Ljava/lang/String;)Ljava/lang/Class;", text(env, name)));
 }
 
 static ferry_status link_runtime(JNIEnv *env, const char *share, ferry_error *error) {
@@ -157,17 +165,22 @@ static ferry_status link_runtime(JNIEnv *env, const char *share, ferry_error *er
   jvm->host_class = load(env, loader, "dev.ferry.runtime.bridge.Host");
   jvm->enter = static_method(env, jvm->entry_class, "enter", "(J)I");
   jvm->may_exit = static_method(env, jvm->host_class, "mayExit", "()V");
-  jvm->stop_for = static_method(env, jvm->host_class, "stopFor", "(Ljava/lang/Thread;)Ljava/lang/Throwable;");
-  static const JNINativeMethod natives[] = {
-      {"reply", "(J[B)V", reply}, {"log", "(I[B)V", log_line}, {"grow", "(J)I", grow}, {"run", "()V", guard_exit}};
-  if (!failed(env) && (*env)->RegisterNatives(env, jvm->host_class, natives, FERRY_COUNT(natives)) == JNI_OK) {
+  jvm->stop_for =
+      static_method(env, jvm->host_class, "stopFor", "(Ljava/lang/Thread;)Ljava/lang/Throwable;");
+  static const JNINativeMethod natives[] = {{"reply", "(J[B)V", reply},
+                                            {"log", "(I[B)V", log_line},
+                                            {"grow", "(J)I", grow},
+                                            {"run", "()V", guard_exit}};
+  if (!failed(env) &&
+      (*env)->RegisterNatives(env, jvm->host_class, natives, FERRY_COUNT(natives)) == JNI_OK) {
     return FERRY_OK;
   }
   jthrowable thrown = (*env)->ExceptionOccurred(env);
   (*env)->ExceptionClear(env);
   jstring reason = thrown == NULL ? NULL : call(env, thrown, "toString", "()Ljava/lang/String;");
   const char *chars = reason == NULL ? NULL : (*env)->GetStringUTFChars(env, reason, NULL);
-  ferry_describe(error, FERRY_JVM, "cannot load ferry's runtime from %s: %s", share, chars != NULL ? chars : "no reason given");
+  ferry_describe(error, FERRY_JVM, "cannot load ferry's runtime from %s: %s", share,
+                 chars != NULL ? chars : "no reason given");
   if (chars != NULL) (*env)->ReleaseStringUTFChars(env, reason, chars);
   (*env)->ExceptionClear(env);
   return FERRY_JVM;
@@ -181,13 +194,15 @@ static ferry_status take_tools(ferry_error *error) {
   if ((*jvm->vm)->GetEnv(jvm->vm, (void **)&jvm->tools, JVMTI_VERSION_1_2) != JNI_OK ||
       (*jvm->tools)->GetVersionNumber(jvm->tools, &version) != JVMTI_ERROR_NONE ||
       (*jvm->tools)->AddCapabilities(jvm->tools, &wanted) != JVMTI_ERROR_NONE) {
-    return ferry_fail(error, FERRY_JVM, "this JVM has no JVMTI, which ferry needs to stop functions");
+    return ferry_fail(error, FERRY_JVM,
+                      "this JVM has no JVMTI, which ferry needs to stop functions");
   }
   // Only one agent may suspend threads. A debugger can have it, and stops are then less exact.
   (void)(*jvm->tools)->AddCapabilities(jvm->tools, &(jvmtiCapabilities){.can_suspend = 1});
   int java = (version & JVMTI_VERSION_MASK_MAJOR) >> JVMTI_VERSION_SHIFT_MAJOR;
   if (java >= OLDEST_JAVA) return FERRY_OK;
-  return ferry_fail(error, FERRY_JVM, "ferry needs Java 17 or later, and this JVM is Java %d", java < 9 ? 8 : java);
+  return ferry_fail(error, FERRY_JVM, "ferry needs Java 17 or later, and this JVM is Java %d",
+                    java < 9 ? 8 : java);
 }
 
 // A JVM in the C locale cannot spell other than ASCII paths, but it can reach a descriptor.
@@ -212,7 +227,8 @@ static ferry_status start_runtime(JNIEnv *env, const char *share, ferry_error *e
   FERRY_SLOT(&frame, ERROR) = FERRY_ADDRESS(error);
   ferry_describe(error, FERRY_JVM, "out of memory");
   bool started = !request.failed &&
-                 (*env)->CallStaticIntMethod(env, ferry_the_jvm.entry_class, ferry_the_jvm.enter, FERRY_ADDRESS(&frame)) == FERRY_OK;
+                 (*env)->CallStaticIntMethod(env, ferry_the_jvm.entry_class, ferry_the_jvm.enter,
+                                             FERRY_ADDRESS(&frame)) == FERRY_OK;
   started = !failed(env) && started;
   (*env)->ExceptionClear(env);
   ferry_bytes_free(&request);

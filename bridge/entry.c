@@ -9,7 +9,8 @@ enum { ESCAPED = -2, MOST_LATE_STOPS = 8 };
 // It makes no local reference, so it needs no local frame.
 static jint call_java(JNIEnv *env, ferry_frame *frame) {
   jvalue address = {.j = FERRY_ADDRESS(frame)};
-  jint outcome = (*env)->CallStaticIntMethodA(env, ferry_the_jvm.entry_class, ferry_the_jvm.enter, &address);
+  jint outcome =
+      (*env)->CallStaticIntMethodA(env, ferry_the_jvm.entry_class, ferry_the_jvm.enter, &address);
   if (!(*env)->ExceptionCheck(env)) return outcome;
   (*env)->ExceptionClear(env);
   return ESCAPED;
@@ -23,19 +24,23 @@ static void clean_up(JNIEnv *env, int operation, int64_t handle) {
   for (int i = 0; i < MOST_LATE_STOPS && call_java(env, &frame) != FERRY_OK; i++) continue;
 }
 
-static ferry_status report_stop(ferry_thread *thread, ferry_frame *frame, jint outcome, ferry_error *error) {
+static ferry_status report_stop(ferry_thread *thread, ferry_frame *frame, jint outcome,
+                                ferry_error *error) {
   int64_t operation = FERRY_SLOT(frame, OPERATION);
   ferry_status reason = (ferry_status)FERRY_SLOT(frame, STOPPED);
-  clean_up(thread->env, FERRY_OPERATION(POISON), operation == FERRY_OPERATION(CLOSE) ? 0 : FERRY_SLOT(frame, HANDLE));
+  clean_up(thread->env, FERRY_OPERATION(POISON),
+           operation == FERRY_OPERATION(CLOSE) ? 0 : FERRY_SLOT(frame, HANDLE));
   if (thread->broke_initialiser) clean_up(thread->env, FERRY_OPERATION(RETIRE), 0);
-  if (reason == FERRY_TIMEOUT && operation == FERRY_OPERATION(RUN)) FERRY_SLOT(frame, ROW) = thread->stuck_row;
+  if (reason == FERRY_TIMEOUT && operation == FERRY_OPERATION(RUN))
+    FERRY_SLOT(frame, ROW) = thread->stuck_row;
   if (error == NULL) return reason;
   // Java's trace shows where the function was.
   char trace_start = (char)(outcome > 0 ? error->trace[0] : '\0');
   if (reason == FERRY_CANCELLED) {
     ferry_describe(error, reason, "cancelled");
   } else {
-    ferry_describe(error, reason, "one invocation ran past its timeout of %" PRId64 " ms", frame->timeout_nanos / 1000000);
+    ferry_describe(error, reason, "one invocation ran past its timeout of %" PRId64 " ms",
+                   frame->timeout_nanos / 1000000);
   }
   error->trace[0] = trace_start;
   return reason;
@@ -49,7 +54,8 @@ static ferry_status enter(ferry_thread *thread, ferry_frame *frame, ferry_error 
   if (watched) ferry_watchdog_end(thread);
   if (FERRY_SLOT(frame, STOPPED) != FERRY_OK) return report_stop(thread, frame, outcome, error);
   if (outcome == ESCAPED) {
-    return ferry_fail(error, FERRY_NO_MEMORY, "the Java heap is too full even to describe what failed");
+    return ferry_fail(error, FERRY_NO_MEMORY,
+                      "the Java heap is too full even to describe what failed");
   }
   frame->overflowed = outcome == dev_ferry_runtime_bridge_Frame_OVERFLOW;
   return frame->overflowed ? FERRY_OK : (ferry_status)outcome;
@@ -74,7 +80,8 @@ ferry_status ferry_exchange(ferry_frame *frame, int operation, int64_t handle, f
   FERRY_SLOT(frame, REQUEST) = FERRY_ADDRESS(request->data);
   FERRY_SLOT(frame, REPLY) = FERRY_ADDRESS(reply);
   FERRY_SLOT(frame, RESULT) = 0;
-  ferry_status status = request->failed ? ferry_no_memory(error) : ferry_enter(frame, operation, handle, error);
+  ferry_status status =
+      request->failed ? ferry_no_memory(error) : ferry_enter(frame, operation, handle, error);
   ferry_bytes_free(request);
   return status == FERRY_OK && reply != NULL && reply->failed ? ferry_no_memory(error) : status;
 }

@@ -32,7 +32,8 @@ static void log_complete_lines(void) {
   char *line = said;
   for (char *end = strchr(line, '\n'); end != NULL; end = strchr(line = end + 1, '\n')) {
     *end = '\0';
-    if (*line != '\0') ferry_log(strstr(line, "Picked up ") == line ? FERRY_LOG_INFO : FERRY_LOG_WARNING, line);
+    if (*line != '\0')
+      ferry_log(strstr(line, "Picked up ") == line ? FERRY_LOG_INFO : FERRY_LOG_WARNING, line);
   }
   if (strlen(line) == sizeof said - 1) {
     ferry_log(FERRY_LOG_WARNING, line);
@@ -41,7 +42,8 @@ static void log_complete_lines(void) {
   memmove(said, line, strlen(line) + 1);
 }
 
-__attribute__((format(printf, 2, 0))) static jint JNICALL on_print(FILE *stream, const char *format, va_list arguments) {
+__attribute__((format(printf, 2, 0))) static jint JNICALL on_print(FILE *stream, const char *format,
+                                                                   va_list arguments) {
   if (stream != stdout && stream != stderr) return vfprintf(stream, format, arguments);
   pthread_mutex_lock(&said_lock);
   size_t used = strlen(said);
@@ -55,7 +57,8 @@ static void fail_creation(void) {
   size_t length = strlen(said);
   while (length > 0 && said[length - 1] == '\n') said[--length] = '\0';
   for (char *end = strchr(said, '\n'); end != NULL; end = strchr(end, '\n')) *end = ' ';
-  ferry_describe(&start_error, FERRY_JVM, "the JVM did not start (check FERRY_JVM_OPTIONS): %s", said);
+  ferry_describe(&start_error, FERRY_JVM, "the JVM did not start (check FERRY_JVM_OPTIONS): %s",
+                 said);
   said[0] = '\0';
 }
 
@@ -77,7 +80,8 @@ static JNIEnv *create_or_attach(void) {
   ferry_jvm *jvm = &ferry_the_jvm;
   if (jvm->joined) {
     JavaVMAttachArgs named = {.version = JNI_VERSION, .name = "ferry watchdog"};
-    if ((*jvm->vm)->AttachCurrentThreadAsDaemon(jvm->vm, (void **)&env, &named) == JNI_OK) return env;
+    if ((*jvm->vm)->AttachCurrentThreadAsDaemon(jvm->vm, (void **)&env, &named) == JNI_OK)
+      return env;
     ferry_describe(&start_error, FERRY_JVM, "cannot attach to the JVM that this process has");
     return NULL;
   }
@@ -110,7 +114,8 @@ static ferry_status open_library(const char *java_home, ferry_error *error) {
     FERRY_TRY(ferry_locate_libjvm(java_home, path, error));
     jvm->library = dlopen(path, RTLD_NOW | RTLD_GLOBAL);
   }
-  if (jvm->library == NULL) return ferry_fail(error, FERRY_JVM, "cannot load the JVM: %s", dlerror());
+  if (jvm->library == NULL)
+    return ferry_fail(error, FERRY_JVM, "cannot load the JVM: %s", dlerror());
   __typeof__(&JNI_GetCreatedJavaVMs) list = dlsym(jvm->library, "JNI_GetCreatedJavaVMs");
   jsize count = 0;
   jvm->joined = list != NULL && list(&jvm->vm, 1, &count) == JNI_OK && count > 0;
@@ -156,7 +161,8 @@ static ferry_status start(const ferry_jvm_options *options, ferry_error *error) 
   ferry_bytes list = {0};
   ferry_list_jvm_options(options, &list);
   char *locale = ferry_copy_string(setlocale(LC_ALL, NULL));
-  ferry_status status = set_init_arguments(&list) && locale != NULL ? attempt(locale, error) : ferry_no_memory(error);
+  ferry_status status =
+      set_init_arguments(&list) && locale != NULL ? attempt(locale, error) : ferry_no_memory(error);
   ferry_free(locale);
   ferry_free(init_arguments.options);
   ferry_bytes_free(&list);
@@ -171,7 +177,8 @@ ferry_status ferry_jvm_check(ferry_error *error) {
                       "this process was forked after its JVM started, and a JVM does not survive "
                       "fork; use spawn or exec");
   }
-  return ferry_fail(error, FERRY_JVM, "%s", now == FAILED ? start_error.message : "no JVM has started");
+  return ferry_fail(error, FERRY_JVM, "%s",
+                    now == FAILED ? start_error.message : "no JVM has started");
 }
 
 ferry_status ferry_jvm_start(const ferry_jvm_options *given, ferry_error *error) {
@@ -187,19 +194,22 @@ ferry_status ferry_jvm_start(const ferry_jvm_options *given, ferry_error *error)
 }
 
 ferry_status ferry_jvm_read_stats(ferry_jvm_stats *given, bool collect, ferry_error *error) {
-  ferry_jvm_stats stats = {.started = atomic_load(&phase) == READY || atomic_load(&phase) == FORKED};
+  ferry_jvm_stats stats = {.started =
+                               atomic_load(&phase) == READY || atomic_load(&phase) == FORKED};
   if (stats.started) {
     ferry_bytes request = {0};
     ferry_bytes reply = {0};
     ferry_put_number(&request, collect);
-    ferry_status status = ferry_exchange(&(ferry_frame){0}, FERRY_OPERATION(STATISTICS), 0, &request, &reply, error);
+    ferry_status status =
+        ferry_exchange(&(ferry_frame){0}, FERRY_OPERATION(STATISTICS), 0, &request, &reply, error);
     if (status == FERRY_OK) {
       const char *next = reply.data;
       stats.joined = ferry_the_jvm.joined;
       stats.global_references = atomic_load(&ferry_the_jvm.global_references);
       stats.java_version = (int32_t)ferry_take_number(&next);
-      int64_t *rest[] = {&stats.heap_used_bytes, &stats.heap_max_bytes, &stats.collections, &stats.collection_nanos,
-                         &stats.loaded_classes, &stats.threads, &stats.handles, &stats.thread_allocated_bytes};
+      int64_t *rest[] = {&stats.heap_used_bytes,  &stats.heap_max_bytes,        &stats.collections,
+                         &stats.collection_nanos, &stats.loaded_classes,        &stats.threads,
+                         &stats.handles,          &stats.thread_allocated_bytes};
       for (size_t i = 0; i < FERRY_COUNT(rest); i++) *rest[i] = ferry_take_number(&next);
     }
     ferry_bytes_free(&reply);

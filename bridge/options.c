@@ -35,7 +35,8 @@ static void add(ferry_bytes *list, const char *option) {
 // Words are split at white space, except between quotes.
 static void add_words(ferry_bytes *list, const char *text) {
   while (text != NULL && *(text += strspn(text, " \t\r\n")) != '\0') {
-    for (char quote = '\0'; *text != '\0' && (quote != '\0' || !isspace((unsigned char)*text)); text++) {
+    for (char quote = '\0'; *text != '\0' && (quote != '\0' || !isspace((unsigned char)*text));
+         text++) {
       if (*text == quote || (quote == '\0' && (*text == '"' || *text == '\''))) {
         quote = (char)(quote == '\0' ? *text : '\0');
       } else {

@@ -82,8 +82,10 @@ static void meet(ferry_thread *thread) {
   thread->stack_high = thread->stack_low + size;
 }
 
-static ferry_status run_here(ferry_thread *thread, ferry_errand errand, ferry_frame *frame, ferry_error *error) {
-  if (!find_env(thread)) return ferry_fail(error, FERRY_JVM, "cannot attach this thread to the JVM");
+static ferry_status run_here(ferry_thread *thread, ferry_errand errand, ferry_frame *frame,
+                             ferry_error *error) {
+  if (!find_env(thread))
+    return ferry_fail(error, FERRY_JVM, "cannot attach this thread to the JVM");
   return errand(thread, frame, error);
 }
 
@@ -102,12 +104,14 @@ static void *serve(void *argument) {
   return NULL;
 }
 
-static ferry_status delegate(ferry_thread *thread, ferry_errand errand, ferry_frame *frame, ferry_error *error) {
+static ferry_status delegate(ferry_thread *thread, ferry_errand errand, ferry_frame *frame,
+                             ferry_error *error) {
   if (thread->deputy == NULL) {
     hiring hired = {0};
     sem_init(&hired.ready, 0, 0);
     if (!ferry_spawn(serve, &hired)) {
-      return ferry_fail(error, FERRY_JVM, "this thread's stack is too small for Java, and no other can start");
+      return ferry_fail(error, FERRY_JVM,
+                        "this thread's stack is too small for Java, and no other can start");
     }
     await(&hired.ready);
     thread->deputy = hired.deputy;
@@ -125,6 +129,7 @@ ferry_status ferry_on_java_thread(ferry_errand errand, ferry_frame *frame, ferry
   ferry_thread *thread = &this_thread;
   if (thread->stack_low == NULL) meet(thread);
   uintptr_t here = (uintptr_t)__builtin_frame_address(0);
-  bool has_room = here >= (uintptr_t)thread->stack_low + LEAST_FREE_STACK && here < (uintptr_t)thread->stack_high;
+  bool has_room = here >= (uintptr_t)thread->stack_low + LEAST_FREE_STACK &&
+                  here < (uintptr_t)thread->stack_high;
   return has_room ? run_here(thread, errand, frame, error) : delegate(thread, errand, frame, error);
 }

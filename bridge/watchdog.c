@@ -28,7 +28,8 @@ int64_t ferry_now_nanos(void) {
 
 static void enrol(ferry_thread *thread) {
   jthread self = NULL;
-  if ((*ferry_the_jvm.tools)->GetCurrentThread(ferry_the_jvm.tools, &self) != JVMTI_ERROR_NONE) return;
+  if ((*ferry_the_jvm.tools)->GetCurrentThread(ferry_the_jvm.tools, &self) != JVMTI_ERROR_NONE)
+    return;
   thread->self = ferry_keep_reference(thread->env, self);
   (*thread->env)->DeleteLocalRef(thread->env, self);
   if (thread->self == NULL) return;
@@ -63,7 +64,8 @@ void ferry_watchdog_begin(ferry_thread *thread, ferry_frame *frame) {
 }
 
 void ferry_watchdog_end(ferry_thread *thread) {
-  for (int state = RUNNING; !atomic_compare_exchange_weak(&thread->state, &state, IDLE); state = RUNNING) {
+  for (int state = RUNNING; !atomic_compare_exchange_weak(&thread->state, &state, IDLE);
+       state = RUNNING) {
     sched_yield();
   }
   thread->frame = NULL;
@@ -76,12 +78,15 @@ static bool may_stop(JNIEnv *env, ferry_thread *thread) {
   static jvmtiFrameInfo frames[DEEPEST_FRAME];
   jint count = 0;
   bool safe = READ_SLOT(thread->frame, ARMED) != 0 &&
-              (*tools)->GetStackTrace(tools, thread->self, 0, DEEPEST_FRAME, frames, &count) == JVMTI_ERROR_NONE && count > 0;
+              (*tools)->GetStackTrace(tools, thread->self, 0, DEEPEST_FRAME, frames, &count) ==
+                  JVMTI_ERROR_NONE &&
+              count > 0;
   for (jint i = 0; safe && i < count; i++) {
     char *name = NULL;
     jclass type = NULL;
     jobject loader = NULL;
-    if ((*tools)->GetMethodName(tools, frames[i].method, &name, NULL, NULL) != JVMTI_ERROR_NONE) continue;
+    if ((*tools)->GetMethodName(tools, frames[i].method, &name, NULL, NULL) != JVMTI_ERROR_NONE)
+      continue;
     if (strcmp(name, "<clinit>") == 0) {
       (void)(*tools)->GetMethodDeclaringClass(tools, frames[i].method, &type);
       (void)(*tools)->GetClassLoader(tools, type, &loader);
@@ -97,7 +102,8 @@ static bool may_stop(JNIEnv *env, ferry_thread *thread) {
 
 static void force(JNIEnv *env, ferry_thread *thread) {
   jvmtiEnv *tools = ferry_the_jvm.tools;
-  jobject stop = (*env)->CallStaticObjectMethod(env, ferry_the_jvm.host_class, ferry_the_jvm.stop_for, thread->self);
+  jobject stop = (*env)->CallStaticObjectMethod(env, ferry_the_jvm.host_class,
+                                                ferry_the_jvm.stop_for, thread->self);
   if ((*env)->ExceptionCheck(env)) {
     (*env)->ExceptionClear(env);
     return;
@@ -110,7 +116,8 @@ static void force(JNIEnv *env, ferry_thread *thread) {
 
 static ferry_status reason_to_stop(ferry_thread *thread, int64_t now) {
   ferry_frame *frame = thread->frame;
-  int64_t signs[] = {thread->entries, READ_SLOT(frame, FIRST), READ_SLOT(frame, PROGRESS), READ_SLOT(frame, TICKS)};
+  int64_t signs[] = {thread->entries, READ_SLOT(frame, FIRST), READ_SLOT(frame, PROGRESS),
+                     READ_SLOT(frame, TICKS)};
   bool cancelled = ferry_cancel_is_set(frame->cancel);
   if (!cancelled || signs[0] != thread->seen[0]) thread->cancelled_since = now;
   if (memcmp(signs, thread->seen, sizeof signs) != 0) {
@@ -157,7 +164,8 @@ static bool inspect_all(JNIEnv *env) {
 }
 
 void ferry_watchdog_run(JNIEnv *env) {
-  for (int idle_polls = IDLE_POLLS_BEFORE_SLEEP;; nanosleep(&(struct timespec){.tv_nsec = POLL_NANOS}, NULL)) {
+  for (int idle_polls = IDLE_POLLS_BEFORE_SLEEP;;
+       nanosleep(&(struct timespec){.tv_nsec = POLL_NANOS}, NULL)) {
     pthread_mutex_lock(&lock);
     // Set before looking, so that a thread that enters just afterwards sees it and signals.
     atomic_store(&asleep, idle_polls >= IDLE_POLLS_BEFORE_SLEEP);

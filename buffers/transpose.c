@@ -18,31 +18,40 @@ static kernel for_width_8;
 #include <immintrin.h>
 
 // Pairs of cells are loaded into the halves where they belong, which saves crossing halves later.
-__attribute__((target("avx2"))) static inline __m256d load_halves(const char *low, const char *high) {
-  return _mm256_insertf128_pd(_mm256_castpd128_pd256(_mm_loadu_pd((const double *)low)), _mm_loadu_pd((const double *)high), 1);
+__attribute__((target("avx2"))) static inline __m256d load_halves(const char *low,
+                                                                  const char *high) {
+  return _mm256_insertf128_pd(_mm256_castpd128_pd256(_mm_loadu_pd((const double *)low)),
+                              _mm_loadu_pd((const double *)high), 1);
 }
 
-__attribute__((target("avx2"))) static void avx2_width_8(const char *const *cells, int64_t count, char *rows, int64_t pitch) {
+__attribute__((target("avx2"))) static void avx2_width_8(const char *const *cells, int64_t count,
+                                                         char *rows, int64_t pitch) {
   for (int64_t at = 0; at < count * 8; at += SQUARE * 8L, rows += SQUARE * pitch) {
     for (int64_t lane = 0; lane < SQUARE; lane += 4) {
       for (int64_t pair = 0; pair < SQUARE; pair += 2) {
         __m256d even = load_halves(cells[lane] + at + pair * 8, cells[lane + 2] + at + pair * 8);
         __m256d odd = load_halves(cells[lane + 1] + at + pair * 8, cells[lane + 3] + at + pair * 8);
         _mm256_storeu_pd((double *)(rows + pair * pitch + lane * 8), _mm256_unpacklo_pd(even, odd));
-        _mm256_storeu_pd((double *)(rows + (pair + 1) * pitch + lane * 8), _mm256_unpackhi_pd(even, odd));
+        _mm256_storeu_pd((double *)(rows + (pair + 1) * pitch + lane * 8),
+                         _mm256_unpackhi_pd(even, odd));
       }
     }
   }
 }
 
-__attribute__((target("avx2"))) static void avx2_width_4(const char *const *cells, int64_t count, char *rows, int64_t pitch) {
+__attribute__((target("avx2"))) static void avx2_width_4(const char *const *cells, int64_t count,
+                                                         char *rows, int64_t pitch) {
   for (int64_t at = 0; at < count * 4; at += 16, rows += 4 * pitch) {
     __m256 in[4];
-    for (int i = 0; i < 4; i++) in[i] = _mm256_castpd_ps(load_halves(cells[i] + at, cells[i + 4] + at));
-    __m256 pairs[] = {_mm256_unpacklo_ps(in[0], in[1]), _mm256_unpacklo_ps(in[2], in[3]), _mm256_unpackhi_ps(in[0], in[1]), _mm256_unpackhi_ps(in[2], in[3])};
+    for (int i = 0; i < 4; i++)
+      in[i] = _mm256_castpd_ps(load_halves(cells[i] + at, cells[i + 4] + at));
+    __m256 pairs[] = {_mm256_unpacklo_ps(in[0], in[1]), _mm256_unpacklo_ps(in[2], in[3]),
+                      _mm256_unpackhi_ps(in[0], in[1]), _mm256_unpackhi_ps(in[2], in[3])};
     for (int64_t i = 0; i < 4; i += 2) {
-      _mm256_storeu_ps((float *)(rows + i * pitch), _mm256_shuffle_ps(pairs[i], pairs[i + 1], 0x44));
-      _mm256_storeu_ps((float *)(rows + (i + 1) * pitch), _mm256_shuffle_ps(pairs[i], pairs[i + 1], 0xEE));
+      _mm256_storeu_ps((float *)(rows + i * pitch),
+                       _mm256_shuffle_ps(pairs[i], pairs[i + 1], 0x44));
+      _mm256_storeu_ps((float *)(rows + (i + 1) * pitch),
+                       _mm256_shuffle_ps(pairs[i], pairs[i + 1], 0xEE));
     }
   }
 }
@@ -57,11 +66,14 @@ static void choose_kernels(void) {
 static void choose_kernels(void) {}
 #endif
 
-__attribute__((always_inline)) static inline void copy_cells(const char *cells, int64_t step, int64_t count, char *rows, int64_t pitch, size_t width) {
+__attribute__((always_inline)) static inline void copy_cells(const char *cells, int64_t step,
+                                                             int64_t count, char *rows,
+                                                             int64_t pitch, size_t width) {
   for (int64_t row = 0; row < count; row++) memcpy(rows + row * pitch, cells + row * step, width);
 }
 
-static void copy_lane(const ferry_lane *lane, int64_t first, int64_t count, char *rows, int64_t pitch) {
+static void copy_lane(const ferry_lane *lane, int64_t first, int64_t count, char *rows,
+                      int64_t pitch) {
   const char *cells = lane->cells + first * lane->step;
   rows += lane->offset;
   // A constant width turns each memcpy into one move.
@@ -83,7 +95,8 @@ static kernel kernel_for(const ferry_lane *lanes, size_t left) {
   return lanes->width == 8 ? for_width_8 : lanes->width == 4 ? for_width_4 : NULL;
 }
 
-void ferry_transpose(const ferry_lane *lanes, size_t lane_count, int64_t first, int64_t count, char *rows, int64_t pitch) {
+void ferry_transpose(const ferry_lane *lanes, size_t lane_count, int64_t first, int64_t count,
+                     char *rows, int64_t pitch) {
   pthread_once(&kernels_once, choose_kernels);
   for (const ferry_lane *end = lanes + lane_count; lanes < end;) {
     kernel vectors = kernel_for(lanes, end - lanes);

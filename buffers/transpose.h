@@ -12,8 +12,9 @@ typedef struct ferry_lane {
   int32_t offset;
 } ferry_lane;
 
-/// Writes the `count` rows from `first` to `rows`, `pitch` bytes apart. Lanes that follow each other
-/// in the list must follow each other in the row.
-void ferry_transpose(const ferry_lane *lanes, size_t lane_count, int64_t first, int64_t count, char *rows, int64_t pitch);
+/// Writes the `count` rows from `first` to `rows`, `pitch` bytes apart. Lanes that follow each
+/// other in the list must follow each other in the row.
+void ferry_transpose(const ferry_lane *lanes, size_t lane_count, int64_t first, int64_t count,
+                     char *rows, int64_t pitch);
 
 #endif

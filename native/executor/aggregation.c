@@ -19,12 +19,14 @@ struct ferry_aggregation {
   ferry_type *blob;
 };
 
-static ferry_status open_handle(ferry_call *call, const ferry_open_options *options, const ferry_aggregation *other,
-                                ferry_aggregation **out, ferry_error *error) {
+static ferry_status open_handle(ferry_call *call, const ferry_open_options *options,
+                                const ferry_aggregation *other, ferry_aggregation **out,
+                                ferry_error *error) {
   ferry_aggregation *aggregation = *out = ferry_alloc_zeroed(1, sizeof *aggregation);
   if (aggregation == NULL) return ferry_no_memory(error);
-  ferry_status status = ferry_instance_open(&aggregation->instance, call, FERRY_KIND_AGGREGATE, options, false,
-                                            other == NULL ? NULL : &other->instance, error);
+  ferry_status status =
+      ferry_instance_open(&aggregation->instance, call, FERRY_KIND_AGGREGATE, options, false,
+                          other == NULL ? NULL : &other->instance, error);
   aggregation->shared = other != NULL ? other->shared : ferry_alloc_zeroed(1, sizeof(states));
   if (aggregation->shared != NULL) atomic_fetch_add(&aggregation->shared->handles, 1);
   if (status == FERRY_OK && aggregation->shared == NULL) status = ferry_no_memory(error);
@@ -36,13 +38,17 @@ static ferry_status open_handle(ferry_call *call, const ferry_open_options *opti
   return status;
 }
 
-ferry_status ferry_aggregation_open(ferry_call *call, const ferry_open_options *options, ferry_aggregation **out, ferry_error *error) {
+ferry_status ferry_aggregation_open(ferry_call *call, const ferry_open_options *options,
+                                    ferry_aggregation **out, ferry_error *error) {
   return open_handle(call, options, NULL, out, error);
 }
 
-ferry_status ferry_aggregation_share(ferry_aggregation *aggregation, ferry_aggregation **out, ferry_error *error) {
+ferry_status ferry_aggregation_share(ferry_aggregation *aggregation, ferry_aggregation **out,
+                                     ferry_error *error) {
   const ferry_instance *instance = &aggregation->instance;
-  return open_handle(instance->call, &FERRY_OPTIONS(ferry_open_options, .cancel = instance->frame.cancel, .stride = instance->stride),
+  return open_handle(instance->call,
+                     &FERRY_OPTIONS(ferry_open_options, .cancel = instance->frame.cancel,
+                                    .stride = instance->stride),
                      aggregation, out, error);
 }
 
@@ -50,7 +56,8 @@ ferry_status ferry_aggregation_close(ferry_aggregation *aggregation, ferry_error
   if (aggregation == NULL) return FERRY_OK;
   states *shared = aggregation->shared;
   if (shared != NULL && atomic_fetch_sub(&shared->handles, 1) == 1) {
-    ferry_tally_add(&aggregation->instance.tally, FERRY_COUNTED_STATES, -atomic_load(&shared->live));
+    ferry_tally_add(&aggregation->instance.tally, FERRY_COUNTED_STATES,
+                    -atomic_load(&shared->live));
     ferry_free(shared);
   }
   ferry_status status = ferry_instance_close(&aggregation->instance, error);
@@ -71,15 +78,19 @@ static ferry_status enter(ferry_aggregation *aggregation, int operation, ferry_e
   return status;
 }
 
-static ferry_status select_groups(ferry_instance *instance, const uint32_t *groups, int64_t count, ferry_error *error) {
+static ferry_status select_groups(ferry_instance *instance, const uint32_t *groups, int64_t count,
+                                  ferry_error *error) {
   ferry_instance_reset(instance);
   FERRY_SLOT(&instance->frame, GROUPS) = FERRY_ADDRESS(groups);
   FERRY_SLOT(&instance->frame, END) = count;
   if (count >= 0 && count <= FERRY_MAX_GROUPS) return FERRY_OK;
-  return ferry_instance_blame(instance, ferry_fail(error, FERRY_INVALID, "%" PRId64 " is not a count of groups", count), error);
+  return ferry_instance_blame(
+      instance, ferry_fail(error, FERRY_INVALID, "%" PRId64 " is not a count of groups", count),
+      error);
 }
 
-ferry_status ferry_aggregation_update(ferry_aggregation *aggregation, const ferry_batch *batch, const uint32_t *groups, ferry_error *error) {
+ferry_status ferry_aggregation_update(ferry_aggregation *aggregation, const ferry_batch *batch,
+                                      const uint32_t *groups, ferry_error *error) {
   ferry_instance *instance = &aggregation->instance;
   FERRY_TRY(ferry_instance_begin(instance, batch, error));
   FERRY_SLOT(&instance->frame, GROUPS) = FERRY_ADDRESS(groups);
@@ -90,11 +101,16 @@ ferry_status ferry_aggregation_update(ferry_aggregation *aggregation, const ferr
   return FERRY_OK;
 }
 
-ferry_status ferry_aggregation_merge(ferry_aggregation *aggregation, const uint32_t *groups, ferry_aggregation *source,
-                                     const uint32_t *source_groups, int64_t count, ferry_error *error) {
+ferry_status ferry_aggregation_merge(ferry_aggregation *aggregation, const uint32_t *groups,
+                                     ferry_aggregation *source, const uint32_t *source_groups,
+                                     int64_t count, ferry_error *error) {
   ferry_instance *instance = &aggregation->instance;
   if (source == NULL || source->instance.call != instance->call) {
-    return ferry_instance_blame(instance, ferry_fail(error, FERRY_INVALID, "only aggregations of one call can be merged; serialize the others"), error);
+    return ferry_instance_blame(
+        instance,
+        ferry_fail(error, FERRY_INVALID,
+                   "only aggregations of one call can be merged; serialize the others"),
+        error);
   }
   FERRY_TRY(select_groups(instance, groups, count, error));
   FERRY_SLOT(&instance->frame, SOURCE) = source->instance.handle;
@@ -102,62 +118,79 @@ ferry_status ferry_aggregation_merge(ferry_aggregation *aggregation, const uint3
   return enter(aggregation, FERRY_OPERATION(MERGE), error);
 }
 
-static ferry_status write_groups(ferry_instance *instance, int operation, const ferry_type *type, const uint32_t *groups, int64_t count,
-                                 ferry_output *output, ferry_error *error) {
+static ferry_status write_groups(ferry_instance *instance, int operation, const ferry_type *type,
+                                 const uint32_t *groups, int64_t count, ferry_output *output,
+                                 ferry_error *error) {
   FERRY_TRY(select_groups(instance, groups, count, error));
   FERRY_TRY(ferry_instance_prepare(instance, output, type, count, error));
   return ferry_instance_write(instance, operation, output, error);
 }
 
-ferry_status ferry_aggregation_serialize(ferry_aggregation *aggregation, const uint32_t *groups, int64_t count, ferry_output *output, ferry_error *error) {
-  return write_groups(&aggregation->instance, FERRY_OPERATION(SERIALIZE), aggregation->blob, groups, count, output, error);
+ferry_status ferry_aggregation_serialize(ferry_aggregation *aggregation, const uint32_t *groups,
+                                         int64_t count, ferry_output *output, ferry_error *error) {
+  return write_groups(&aggregation->instance, FERRY_OPERATION(SERIALIZE), aggregation->blob, groups,
+                      count, output, error);
 }
 
-ferry_status ferry_aggregation_finish(ferry_aggregation *aggregation, const uint32_t *groups, int64_t count, ferry_output *output, ferry_error *error) {
+ferry_status ferry_aggregation_finish(ferry_aggregation *aggregation, const uint32_t *groups,
+                                      int64_t count, ferry_output *output, ferry_error *error) {
   ferry_instance *instance = &aggregation->instance;
-  return write_groups(instance, FERRY_OPERATION(FINISH), instance->call->signature.result, groups, count, output, error);
+  return write_groups(instance, FERRY_OPERATION(FINISH), instance->call->signature.result, groups,
+                      count, output, error);
 }
 
-ferry_status ferry_aggregation_merge_serialized(ferry_aggregation *aggregation, const ferry_column *column, const uint32_t *groups, ferry_error *error) {
+ferry_status ferry_aggregation_merge_serialized(ferry_aggregation *aggregation,
+                                                const ferry_column *column, const uint32_t *groups,
+                                                ferry_error *error) {
   ferry_instance *instance = &aggregation->instance;
   FERRY_TRY(select_groups(instance, groups, column->length, error));
-  FERRY_TRY(ferry_instance_blame(instance, ferry_column_check(column, aggregation->blob, column->length, error), error));
+  FERRY_TRY(ferry_instance_blame(
+      instance, ferry_column_check(column, aggregation->blob, column->length, error), error));
   FERRY_SLOT(&instance->frame, COLUMNS) = FERRY_ADDRESS(column);
   return enter(aggregation, FERRY_OPERATION(MERGE_SERIALIZED), error);
 }
 
-ferry_status ferry_aggregation_discard(ferry_aggregation *aggregation, const uint32_t *groups, int64_t count, ferry_error *error) {
+ferry_status ferry_aggregation_discard(ferry_aggregation *aggregation, const uint32_t *groups,
+                                       int64_t count, ferry_error *error) {
   FERRY_TRY(select_groups(&aggregation->instance, groups, count, error));
   return enter(aggregation, FERRY_OPERATION(DISCARD), error);
 }
 
-ferry_status ferry_aggregation_size(ferry_aggregation *aggregation, int64_t *bytes, ferry_error *error) {
+ferry_status ferry_aggregation_size(ferry_aggregation *aggregation, int64_t *bytes,
+                                    ferry_error *error) {
   *bytes = 0;
   FERRY_TRY(enter(aggregation, FERRY_OPERATION(SIZE), error));
   *bytes = FERRY_SLOT(&aggregation->instance.frame, RESULT);
   return FERRY_OK;
 }
 
-static ferry_status check_frames(int64_t rows, const int64_t *starts, const int64_t *ends, int64_t count, ferry_error *error) {
+static ferry_status check_frames(int64_t rows, const int64_t *starts, const int64_t *ends,
+                                 int64_t count, ferry_error *error) {
   if (rows > FERRY_MAX_GROUPS) {
-    return ferry_fail(error, FERRY_LIMIT, "a window's partition may have at most %ld rows", FERRY_MAX_GROUPS);
+    return ferry_fail(error, FERRY_LIMIT, "a window's partition may have at most %ld rows",
+                      FERRY_MAX_GROUPS);
   }
   for (int64_t i = 0; i < count; i++) {
     if (starts[i] < 0 || starts[i] > ends[i] || ends[i] > rows) {
-      return ferry_fail(error, FERRY_INVALID, "frame %" PRId64 " runs from %" PRId64 " to %" PRId64 " in a partition of %" PRId64 " rows",
+      return ferry_fail(error, FERRY_INVALID,
+                        "frame %" PRId64 " runs from %" PRId64 " to %" PRId64
+                        " in a partition of %" PRId64 " rows",
                         i, starts[i], ends[i], rows);
     }
   }
   return FERRY_OK;
 }
 
-ferry_status ferry_aggregation_window(ferry_aggregation *aggregation, const ferry_batch *partition, const int64_t *starts, const int64_t *ends,
-                                      int64_t count, ferry_output *output, ferry_error *error) {
+ferry_status ferry_aggregation_window(ferry_aggregation *aggregation, const ferry_batch *partition,
+                                      const int64_t *starts, const int64_t *ends, int64_t count,
+                                      ferry_output *output, ferry_error *error) {
   ferry_instance *instance = &aggregation->instance;
   FERRY_TRY(ferry_instance_begin(instance, partition, error));
-  FERRY_TRY(ferry_instance_blame(instance, check_frames(partition->length, starts, ends, count, error), error));
+  FERRY_TRY(ferry_instance_blame(
+      instance, check_frames(partition->length, starts, ends, count, error), error));
   FERRY_TRY(select_groups(instance, NULL, count, error));
-  FERRY_TRY(ferry_instance_prepare(instance, output, instance->call->signature.result, count, error));
+  FERRY_TRY(
+      ferry_instance_prepare(instance, output, instance->call->signature.result, count, error));
   instance->first_row = partition->first_row;
   FERRY_SLOT(&instance->frame, STARTS) = FERRY_ADDRESS(starts);
   FERRY_SLOT(&instance->frame, ENDS) = FERRY_ADDRESS(ends);

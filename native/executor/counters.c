@@ -15,7 +15,8 @@ void ferry_tally_close(ferry_function *function, ferry_tally *tally) {
   pthread_mutex_lock(&function->lock);
   *tally->link = tally->next;
   if (tally->next != NULL) tally->next->link = tally->link;
-  for (int i = 0; i < FERRY_COUNTER_COUNT; i++) ferry_tally_add(&function->closed, i, tally->counts[i]);
+  for (int i = 0; i < FERRY_COUNTER_COUNT; i++)
+    ferry_tally_add(&function->closed, i, tally->counts[i]);
   pthread_mutex_unlock(&function->lock);
 }
 

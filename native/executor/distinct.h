@@ -14,7 +14,8 @@ typedef struct ferry_distinct {
 bool ferry_distinct_applies(const ferry_batch *batch);
 
 /// Fills in a zeroed `distinct`, which must be freed even if this fails.
-ferry_status ferry_distinct_find(const ferry_batch *batch, ferry_distinct *distinct, ferry_error *error);
+ferry_status ferry_distinct_find(const ferry_batch *batch, ferry_distinct *distinct,
+                                 ferry_error *error);
 void ferry_distinct_free(ferry_distinct *distinct);
 
 #endif

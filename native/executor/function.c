@@ -23,7 +23,8 @@ static ferry_function *new_function(void) {
 static ferry_status read_info(ferry_function *function, ferry_error *error) {
   ferry_function_info *info = &function->info;
   const char *next = function->description.data;
-  const char **texts[] = {&info->name, &info->class_name, &info->convention, &info->description, &info->details};
+  const char **texts[] = {&info->name, &info->class_name, &info->convention, &info->description,
+                          &info->details};
   for (size_t i = 0; i < FERRY_COUNT(texts); i++) *texts[i] = ferry_take_text(&next);
   info->kind = (ferry_kind)ferry_take_number(&next);
   info->volatility = (ferry_volatility)ferry_take_number(&next);
@@ -44,10 +45,13 @@ static ferry_status read_info(ferry_function *function, ferry_error *error) {
 
 // What the runtime would reply for such a function.
 static void write_info(ferry_bytes *message, const ferry_function_info *info) {
-  const char *texts[] = {info->name, info->class_name, info->convention, info->description, info->details};
-  for (size_t i = 0; i < FERRY_COUNT(texts); i++) ferry_put_text(message, texts[i] != NULL ? texts[i] : "");
+  const char *texts[] = {info->name, info->class_name, info->convention, info->description,
+                         info->details};
+  for (size_t i = 0; i < FERRY_COUNT(texts); i++)
+    ferry_put_text(message, texts[i] != NULL ? texts[i] : "");
   const ferry_signature *only = info->signatures;
-  int64_t numbers[] = {FERRY_KIND_SCALAR, info->volatility, false, false, 1, (int64_t)only->parameter_count};
+  int64_t numbers[] = {
+      FERRY_KIND_SCALAR, info->volatility, false, false, 1, (int64_t)only->parameter_count};
   for (size_t i = 0; i < FERRY_COUNT(numbers); i++) ferry_put_number(message, numbers[i]);
   for (size_t i = 0; i < only->parameter_count; i++) ferry_put_type(message, only->parameters[i]);
   ferry_put_number(message, only->variadic);
@@ -60,7 +64,8 @@ static ferry_status hand_over(ferry_function *function, ferry_status status, fer
   return status;
 }
 
-ferry_status ferry_function_from_foreign(const ferry_function_info *info, const ferry_foreign_scalar *scalar, void *context,
+ferry_status ferry_function_from_foreign(const ferry_function_info *info,
+                                         const ferry_foreign_scalar *scalar, void *context,
                                          ferry_function **out, ferry_error *error) {
   ferry_function *function = new_function();
   if (function == NULL) {
@@ -70,11 +75,14 @@ ferry_status ferry_function_from_foreign(const ferry_function_info *info, const 
   function->foreign = *scalar;
   function->foreign_context = context;
   write_info(&function->description, info);
-  return hand_over(function, function->description.failed ? ferry_no_memory(error) : read_info(function, error), out);
+  return hand_over(
+      function, function->description.failed ? ferry_no_memory(error) : read_info(function, error),
+      out);
 }
 
 // The JVM's idea of the working folder is fixed when it starts, so paths go to it whole.
-static ferry_status write_request(ferry_bytes *request, const ferry_function_options *options, const ferry_settings *settings, ferry_error *error) {
+static ferry_status write_request(ferry_bytes *request, const ferry_function_options *options,
+                                  const ferry_settings *settings, ferry_error *error) {
   ferry_put_text(request, options->class_name);
   ferry_put_number(request, options->kind);
   ferry_put_number(request, (int64_t)options->jar_count);
@@ -82,7 +90,8 @@ static ferry_status write_request(ferry_bytes *request, const ferry_function_opt
     char path[PATH_MAX];
     if (realpath(options->jars[i], path) == NULL) {
       int cause = errno;
-      return ferry_fail(error, cause == ENOENT ? FERRY_NOT_FOUND : FERRY_IO, "cannot open the jar %s: %s", options->jars[i],
+      return ferry_fail(error, cause == ENOENT ? FERRY_NOT_FOUND : FERRY_IO,
+                        "cannot open the jar %s: %s", options->jars[i],
                         cause == ENOENT ? "no such file or folder" : strerror(cause));
     }
     ferry_put_text(request, path);
@@ -99,34 +108,43 @@ static ferry_status write_request(ferry_bytes *request, const ferry_function_opt
   return FERRY_OK;
 }
 
-static ferry_status load(ferry_function *function, const ferry_function_options *options, ferry_error *error) {
+static ferry_status load(ferry_function *function, const ferry_function_options *options,
+                         ferry_error *error) {
   if (options->class_name == NULL || (unsigned)options->kind > FERRY_KIND_TABLE) {
     return ferry_fail(error, FERRY_INVALID, "a function needs a class name and a valid kind");
   }
-  FERRY_TRY(ferry_settings_parse(options->properties, options->property_count, &function->settings, error));
+  FERRY_TRY(ferry_settings_parse(options->properties, options->property_count, &function->settings,
+                                 error));
   ferry_bytes request = {0};
   ferry_frame frame = {0};
   ferry_status status = write_request(&request, options, &function->settings, error);
   if (status == FERRY_OK) status = ferry_jvm_start(NULL, error);
-  if (status == FERRY_OK) status = ferry_exchange(&frame, FERRY_OPERATION(LOAD), 0, &request, &function->description, error);
+  if (status == FERRY_OK)
+    status =
+        ferry_exchange(&frame, FERRY_OPERATION(LOAD), 0, &request, &function->description, error);
   ferry_bytes_free(&request);
   function->handle = FERRY_SLOT(&frame, RESULT);
   FERRY_TRY(status);
   FERRY_TRY(read_info(function, error));
-  if (function->settings.volatility >= 0) function->info.volatility = (ferry_volatility)function->settings.volatility;
+  if (function->settings.volatility >= 0)
+    function->info.volatility = (ferry_volatility)function->settings.volatility;
   if (options->name == NULL) return FERRY_OK;
   function->info.name = function->given_name = ferry_copy_string(options->name);
   return function->given_name == NULL ? ferry_no_memory(error) : FERRY_OK;
 }
 
-ferry_status ferry_function_load(const ferry_function_options *given, ferry_function **out, ferry_error *error) {
+ferry_status ferry_function_load(const ferry_function_options *given, ferry_function **out,
+                                 ferry_error *error) {
   ferry_function_options options;
   ferry_read_options(&options, sizeof options, given);
   ferry_function *function = new_function();
-  return hand_over(function, function == NULL ? ferry_no_memory(error) : load(function, &options, error), out);
+  return hand_over(
+      function, function == NULL ? ferry_no_memory(error) : load(function, &options, error), out);
 }
 
-const ferry_function_info *ferry_function_inspect(const ferry_function *function) { return &function->info; }
+const ferry_function_info *ferry_function_inspect(const ferry_function *function) {
+  return &function->info;
+}
 
 void ferry_function_blame(const ferry_function *function, int64_t row, ferry_error *error) {
   if (error == NULL) return;

@@ -6,30 +6,36 @@
 #include "buffers/output.h"
 #include "buffers/shape.h"
 
-ferry_status ferry_instance_blame(const ferry_instance *instance, ferry_status status, ferry_error *error) {
+ferry_status ferry_instance_blame(const ferry_instance *instance, ferry_status status,
+                                  ferry_error *error) {
   if (status != FERRY_OK) ferry_function_blame(instance->call->function, -1, error);
   return status;
 }
 
-static ferry_status open_handle(ferry_instance *instance, bool outer, const ferry_instance *shared, ferry_error *error) {
+static ferry_status open_handle(ferry_instance *instance, bool outer, const ferry_instance *shared,
+                                ferry_error *error) {
   ferry_bytes request = {0};
   ferry_put_number(&request, outer);
-  ferry_status status = ferry_exchange(&instance->frame, shared != NULL ? FERRY_OPERATION(SHARE) : FERRY_OPERATION(OPEN),
-                                       shared != NULL ? shared->handle : instance->call->handle, &request, NULL, error);
+  ferry_status status = ferry_exchange(
+      &instance->frame, shared != NULL ? FERRY_OPERATION(SHARE) : FERRY_OPERATION(OPEN),
+      shared != NULL ? shared->handle : instance->call->handle, &request, NULL, error);
   instance->handle = FERRY_SLOT(&instance->frame, RESULT);
   return status;
 }
 
-static ferry_status check_options(const ferry_function *function, ferry_kind kind, int64_t stride, ferry_error *error) {
+static ferry_status check_options(const ferry_function *function, ferry_kind kind, int64_t stride,
+                                  ferry_error *error) {
   static const char *const kinds[] = {"", "a scalar function", "an aggregate", "a table function"};
   if (function->info.kind != kind) {
-    return ferry_fail(error, FERRY_MISMATCH, "it is %s, not %s", kinds[function->info.kind], kinds[kind]);
+    return ferry_fail(error, FERRY_MISMATCH, "it is %s, not %s", kinds[function->info.kind],
+                      kinds[kind]);
   }
   return stride < 0 ? ferry_fail(error, FERRY_INVALID, "a stride cannot be negative") : FERRY_OK;
 }
 
-ferry_status ferry_instance_open(ferry_instance *instance, ferry_call *call, ferry_kind kind, const ferry_open_options *given,
-                                 bool outer, const ferry_instance *shared, ferry_error *error) {
+ferry_status ferry_instance_open(ferry_instance *instance, ferry_call *call, ferry_kind kind,
+                                 const ferry_open_options *given, bool outer,
+                                 const ferry_instance *shared, ferry_error *error) {
   ferry_open_options options;
   ferry_read_options(&options, sizeof options, given);
   ferry_function *function = call->function;
@@ -54,7 +60,8 @@ ferry_status ferry_instance_open(ferry_instance *instance, ferry_call *call, fer
 
 ferry_status ferry_instance_close(ferry_instance *instance, ferry_error *error) {
   ferry_status status = FERRY_OK;
-  if (instance->handle != 0) status = ferry_enter(&instance->frame, FERRY_OPERATION(CLOSE), instance->handle, error);
+  if (instance->handle != 0)
+    status = ferry_enter(&instance->frame, FERRY_OPERATION(CLOSE), instance->handle, error);
   ferry_instance_blame(instance, status, error);
   ferry_tally_close(instance->call->function, &instance->tally);
   ferry_cancel_release(instance->frame.cancel);
@@ -73,13 +80,18 @@ void ferry_instance_reset(ferry_instance *instance) {
   instance->first_row = 0;
 }
 
-static ferry_status check_batch(const ferry_signature *signature, const ferry_batch *batch, ferry_error *error) {
-  if (batch == NULL || batch->length < 0) return ferry_fail(error, FERRY_INVALID, "a batch needs a length of zero or more");
+static ferry_status check_batch(const ferry_signature *signature, const ferry_batch *batch,
+                                ferry_error *error) {
+  if (batch == NULL || batch->length < 0)
+    return ferry_fail(error, FERRY_INVALID, "a batch needs a length of zero or more");
   if (batch->column_count != signature->parameter_count) {
-    return ferry_fail(error, FERRY_MISMATCH, "the batch has %zu columns, and the call %zu arguments", batch->column_count, signature->parameter_count);
+    return ferry_fail(error, FERRY_MISMATCH,
+                      "the batch has %zu columns, and the call %zu arguments", batch->column_count,
+                      signature->parameter_count);
   }
   for (size_t i = 0; i < batch->column_count; i++) {
-    ferry_status status = ferry_column_check(&batch->columns[i], signature->parameters[i], batch->length, error);
+    ferry_status status =
+        ferry_column_check(&batch->columns[i], signature->parameters[i], batch->length, error);
     if (status != FERRY_OK) {
       ferry_error_prefix(error, "argument %zu: ", i + 1);
       return status;
@@ -88,21 +100,26 @@ static ferry_status check_batch(const ferry_signature *signature, const ferry_ba
   return FERRY_OK;
 }
 
-ferry_status ferry_instance_begin(ferry_instance *instance, const ferry_batch *batch, ferry_error *error) {
+ferry_status ferry_instance_begin(ferry_instance *instance, const ferry_batch *batch,
+                                  ferry_error *error) {
   ferry_instance_reset(instance);
   ferry_status status = check_batch(&instance->call->signature, batch, error);
   if (status == FERRY_OK) {
     instance->first_row = batch->first_row;
     FERRY_SLOT(&instance->frame, COLUMNS) = FERRY_ADDRESS(batch->columns);
-    status = ferry_tile_plan(&instance->tile, batch, (ferry_arrangement)instance->call->function->settings.arrangement, error);
+    status =
+        ferry_tile_plan(&instance->tile, batch,
+                        (ferry_arrangement)instance->call->function->settings.arrangement, error);
   }
   return ferry_instance_blame(instance, status, error);
 }
 
-ferry_status ferry_instance_stride(ferry_instance *instance, const ferry_batch *batch, int64_t first, ferry_error *error) {
+ferry_status ferry_instance_stride(ferry_instance *instance, const ferry_batch *batch,
+                                   int64_t first, ferry_error *error) {
   ferry_frame *frame = &instance->frame;
   ferry_tile *tile = &instance->tile;
-  int64_t count = batch->length - first < instance->stride ? batch->length - first : instance->stride;
+  int64_t count =
+      batch->length - first < instance->stride ? batch->length - first : instance->stride;
   if (tile->in_use) {
     if (count > tile->most_rows) count = tile->most_rows;
     ferry_tile_fill(tile, first, count);
@@ -116,8 +133,10 @@ ferry_status ferry_instance_stride(ferry_instance *instance, const ferry_batch *
   ferry_tally_add(&instance->tally, FERRY_COUNTED_ROWS, count);
   if (instance->call->function->info.kind == FERRY_KIND_TABLE) return FERRY_OK;
   ferry_list_suspects(batch, first, first + count, &instance->suspects);
-  FERRY_SLOT(frame, SUSPECTS) = instance->suspects.length == 0 ? 0 : FERRY_ADDRESS(instance->suspects.data);
-  return instance->suspects.failed ? ferry_instance_blame(instance, ferry_no_memory(error), error) : FERRY_OK;
+  FERRY_SLOT(frame, SUSPECTS) =
+      instance->suspects.length == 0 ? 0 : FERRY_ADDRESS(instance->suspects.data);
+  return instance->suspects.failed ? ferry_instance_blame(instance, ferry_no_memory(error), error)
+                                   : FERRY_OK;
 }
 
 // Reserving also writes a column's first offset, which the elements of a list need too.
@@ -129,8 +148,10 @@ static ferry_status start_elements(ferry_output *output, ferry_error *error) {
   return FERRY_OK;
 }
 
-ferry_status ferry_instance_prepare(const ferry_instance *instance, ferry_output *output, const ferry_type *type, int64_t rows, ferry_error *error) {
-  ferry_status status = output == NULL ? ferry_fail(error, FERRY_INVALID, "there is no output") : ferry_output_check(output, type, error);
+ferry_status ferry_instance_prepare(const ferry_instance *instance, ferry_output *output,
+                                    const ferry_type *type, int64_t rows, ferry_error *error) {
+  ferry_status status = output == NULL ? ferry_fail(error, FERRY_INVALID, "there is no output")
+                                       : ferry_output_check(output, type, error);
   if (status == FERRY_OK) status = ferry_output_reserve(output, output->length + rows, 0, error);
   if (status == FERRY_OK) status = start_elements(output, error);
   return ferry_instance_blame(instance, status, error);
@@ -138,11 +159,13 @@ ferry_status ferry_instance_prepare(const ferry_instance *instance, ferry_output
 
 static void blame_row(const ferry_instance *instance, int64_t index, ferry_error *error) {
   if (index >= 0 && instance->row_map != NULL) index = instance->row_map[index];
-  ferry_function_blame(instance->call->function, index < 0 ? -1 : instance->first_row + index, error);
+  ferry_function_blame(instance->call->function, index < 0 ? -1 : instance->first_row + index,
+                       error);
 }
 
 static void count_skipped(ferry_instance *instance) {
-  ferry_tally_add(&instance->tally, FERRY_COUNTED_ERROR_NULLS, FERRY_SLOT(&instance->frame, SKIPPED));
+  ferry_tally_add(&instance->tally, FERRY_COUNTED_ERROR_NULLS,
+                  FERRY_SLOT(&instance->frame, SKIPPED));
   FERRY_SLOT(&instance->frame, SKIPPED) = 0;
   // Java zeroes the slot once it has written there.
   if (instance->skipped_error == NULL || FERRY_SLOT(&instance->frame, SKIPPED_ERROR) != 0) return;
@@ -167,21 +190,25 @@ ferry_status ferry_instance_enter(ferry_instance *instance, int operation, ferry
   return status;
 }
 
-ferry_status ferry_instance_write(ferry_instance *instance, int operation, ferry_output *output, ferry_error *error) {
+ferry_status ferry_instance_write(ferry_instance *instance, int operation, ferry_output *output,
+                                  ferry_error *error) {
   ferry_frame *frame = &instance->frame;
   bool is_table = instance->call->function->info.kind == FERRY_KIND_TABLE;
   FERRY_SLOT(frame, OUTPUT) = FERRY_ADDRESS(output);
   FERRY_SLOT(frame, OUTPUT_ROW) = output->length;
   int64_t input_rows = FERRY_SLOT(frame, INPUT_ROWS) - 8 * output->length;
   while (true) {
-    if (!is_table) ferry_output_mark_valid(output, output->length, FERRY_SLOT(frame, END) - FERRY_SLOT(frame, FIRST));
+    if (!is_table)
+      ferry_output_mark_valid(output, output->length,
+                              FERRY_SLOT(frame, END) - FERRY_SLOT(frame, FIRST));
     FERRY_SLOT(frame, INPUT_ROWS) = input_rows + 8 * output->length;
     ferry_status status = ferry_instance_enter(instance, operation, error);
     ferry_output_set_length(output, FERRY_SLOT(frame, OUTPUT_ROW));
     if (status != FERRY_OK || !frame->overflowed) return status;
     ferry_tally_add(&instance->tally, FERRY_COUNTED_GROWTHS, 1);
-    status = ferry_output_reserve(FERRY_POINTER(ferry_output, FERRY_SLOT(frame, NEEDED_OUTPUT)), FERRY_SLOT(frame, NEEDED_ROWS),
-                                  FERRY_SLOT(frame, NEEDED_BYTES), error);
+    status = ferry_output_reserve(FERRY_POINTER(ferry_output, FERRY_SLOT(frame, NEEDED_OUTPUT)),
+                                  FERRY_SLOT(frame, NEEDED_ROWS), FERRY_SLOT(frame, NEEDED_BYTES),
+                                  error);
     if (status != FERRY_OK) return ferry_instance_blame(instance, status, error);
   }
 }

@@ -26,30 +26,36 @@ typedef struct ferry_instance {
 
 /// Sets up a zeroed instance, which must be closed even if this fails. With `shared`, it is another
 /// handle on that aggregation.
-ferry_status ferry_instance_open(ferry_instance *instance, ferry_call *call, ferry_kind kind, const ferry_open_options *options,
-                                 bool outer, const ferry_instance *shared, ferry_error *error);
+ferry_status ferry_instance_open(ferry_instance *instance, ferry_call *call, ferry_kind kind,
+                                 const ferry_open_options *options, bool outer,
+                                 const ferry_instance *shared, ferry_error *error);
 ferry_status ferry_instance_close(ferry_instance *instance, ferry_error *error);
 
 /// Starts on work that has no arguments, such as finishing groups.
 void ferry_instance_reset(ferry_instance *instance);
 
 /// Checks a batch against the bound types, and starts on it.
-ferry_status ferry_instance_begin(ferry_instance *instance, const ferry_batch *batch, ferry_error *error);
+ferry_status ferry_instance_begin(ferry_instance *instance, const ferry_batch *batch,
+                                  ferry_error *error);
 
 /// Sets the frame to the stride that starts at `first`, transposing it if that pays.
-ferry_status ferry_instance_stride(ferry_instance *instance, const ferry_batch *batch, int64_t first, ferry_error *error);
+ferry_status ferry_instance_stride(ferry_instance *instance, const ferry_batch *batch,
+                                   int64_t first, ferry_error *error);
 
 /// Checks that `output` can take `type`, and makes room in it for `rows` more.
-ferry_status ferry_instance_prepare(const ferry_instance *instance, ferry_output *output, const ferry_type *type, int64_t rows, ferry_error *error);
+ferry_status ferry_instance_prepare(const ferry_instance *instance, ferry_output *output,
+                                    const ferry_type *type, int64_t rows, ferry_error *error);
 
 /// Enters Java once, keeping the counters.
 ferry_status ferry_instance_enter(ferry_instance *instance, int operation, ferry_error *error);
 
 /// Enters Java to append to `output`, growing it and resuming until the frame's rows are done.
-ferry_status ferry_instance_write(ferry_instance *instance, int operation, ferry_output *output, ferry_error *error);
+ferry_status ferry_instance_write(ferry_instance *instance, int operation, ferry_output *output,
+                                  ferry_error *error);
 
 /// Names the function in `error` unless `status` is FERRY_OK, and returns `status`.
-ferry_status ferry_instance_blame(const ferry_instance *instance, ferry_status status, ferry_error *error);
+ferry_status ferry_instance_blame(const ferry_instance *instance, ferry_status status,
+                                  ferry_error *error);
 
 /// Lists the rows from `first` up to `end` where any column may be NULL, as the SUSPECTS slot has
 /// them. The list stays empty if there are none.

@@ -59,7 +59,8 @@ void ferry_tally_close(ferry_function *function, ferry_tally *tally);
 
 static inline void ferry_tally_add(ferry_tally *tally, enum ferry_counter counter, int64_t change) {
   atomic_long *count = &tally->counts[counter];
-  atomic_store_explicit(count, atomic_load_explicit(count, memory_order_relaxed) + change, memory_order_relaxed);
+  atomic_store_explicit(count, atomic_load_explicit(count, memory_order_relaxed) + change,
+                        memory_order_relaxed);
 }
 
 /// Keeps `error` if it is the function's first.

@@ -15,18 +15,26 @@ typedef struct word {
 } word;
 
 #define SECOND 1000000000L
-static const word durations[] = {{"ms", SECOND / 1000}, {"s", SECOND}, {"m", 60 * SECOND}, {"min", 60 * SECOND}, {"h", 3600 * SECOND}, {0}};
-static const word sizes[] = {{"", 1}, {"b", 1}, {"k", 1L << 10}, {"kb", 1L << 10}, {"kib", 1L << 10}, {"m", 1L << 20}, {"mb", 1L << 20},
-                             {"mib", 1L << 20}, {"g", 1L << 30}, {"gb", 1L << 30}, {"gib", 1L << 30}, {0}};
+static const word durations[] = {{"ms", SECOND / 1000}, {"s", SECOND},        {"m", 60 * SECOND},
+                                 {"min", 60 * SECOND},  {"h", 3600 * SECOND}, {0}};
+static const word sizes[] = {{"", 1},          {"b", 1},          {"k", 1L << 10},
+                             {"kb", 1L << 10}, {"kib", 1L << 10}, {"m", 1L << 20},
+                             {"mb", 1L << 20}, {"mib", 1L << 20}, {"g", 1L << 30},
+                             {"gb", 1L << 30}, {"gib", 1L << 30}, {0}};
 static const word policies[] = {{"fail", false}, {"null", true}, {0}};
-static const word arrangements[] = {{"auto", FERRY_AUTO}, {"columns", FERRY_COLUMNS}, {"rows", FERRY_ROWS}, {0}};
-static const word roundings[] = {{"half_up", 1}, {"half-up", 1}, {"half_even", 2}, {"half-even", 2}, {0}};
+static const word arrangements[] = {
+    {"auto", FERRY_AUTO}, {"columns", FERRY_COLUMNS}, {"rows", FERRY_ROWS}, {0}};
+static const word roundings[] = {
+    {"half_up", 1}, {"half-up", 1}, {"half_even", 2}, {"half-even", 2}, {0}};
 // Doris's `stable` holds within one query only, which no host here can make use of.
-static const word volatilities[] = {{"volatile", FERRY_VOLATILE}, {"stable", FERRY_VOLATILE}, {"deterministic", FERRY_DETERMINISTIC},
-                                    {"immutable", FERRY_DETERMINISTIC}, {"stateful", FERRY_STATEFUL}, {0}};
+static const word volatilities[] = {
+    {"volatile", FERRY_VOLATILE},           {"stable", FERRY_VOLATILE},
+    {"deterministic", FERRY_DETERMINISTIC}, {"immutable", FERRY_DETERMINISTIC},
+    {"stateful", FERRY_STATEFUL},           {0}};
 
-static const char *const names[] = {"timeout", "max_state_memory", "max_pushed_memory", "on_error", "layout", "rounding", "volatility",
-                                    "hive_version", "hive_jars"};
+static const char *const names[] = {"timeout",    "max_state_memory", "max_pushed_memory",
+                                    "on_error",   "layout",           "rounding",
+                                    "volatility", "hive_version",     "hive_jars"};
 
 /// A row for each of the first names. The runtime reads the others.
 static const struct rule {
@@ -41,7 +49,8 @@ static const struct rule {
     {offsetof(ferry_settings, skips_errors), policies, false, "fail or null"},
     {offsetof(ferry_settings, arrangement), arrangements, false, "auto, columns or rows"},
     {offsetof(ferry_settings, rounding), roundings, false, "half_up or half_even"},
-    {offsetof(ferry_settings, volatility), volatilities, false, "volatile, deterministic or stateful"},
+    {offsetof(ferry_settings, volatility), volatilities, false,
+     "volatile, deterministic or stateful"},
 };
 
 const char *const *ferry_property_names(size_t *count) {
@@ -65,7 +74,8 @@ static bool parse_value(const struct rule *rule, const char *text, int64_t *valu
   double number = rule->has_number ? take_number(&text) : 1;
   for (const word *known = rule->words; known->text != NULL; known++) {
     double product = number * (double)known->value + 0.5;
-    if (strcasecmp(text, known->text) == 0 && product < 0x1p62 && (!rule->has_number || product >= 1)) {
+    if (strcasecmp(text, known->text) == 0 && product < 0x1p62 &&
+        (!rule->has_number || product >= 1)) {
       *value = (int64_t)product;
       return true;
     }
@@ -73,23 +83,29 @@ static bool parse_value(const struct rule *rule, const char *text, int64_t *valu
   return false;
 }
 
-static ferry_status parse_one(ferry_property property, ferry_settings *settings, ferry_error *error) {
+static ferry_status parse_one(ferry_property property, ferry_settings *settings,
+                              ferry_error *error) {
   if (property.key == NULL || property.value == NULL) {
     return ferry_fail(error, FERRY_INVALID, "a property needs a key and a value");
   }
   for (size_t i = 0; i < FERRY_COUNT(names); i++) {
     if (strcasecmp(property.key, names[i]) != 0) continue;
-    if (i >= FERRY_COUNT(rules) || parse_value(&rules[i], property.value, (int64_t *)((char *)settings + rules[i].field))) {
+    if (i >= FERRY_COUNT(rules) ||
+        parse_value(&rules[i], property.value, (int64_t *)((char *)settings + rules[i].field))) {
       return FERRY_OK;
     }
-    return ferry_fail(error, FERRY_INVALID, "the property %s takes %s, not '%s'", names[i], rules[i].expected, property.value);
+    return ferry_fail(error, FERRY_INVALID, "the property %s takes %s, not '%s'", names[i],
+                      rules[i].expected, property.value);
   }
   if (strchr(property.key, '.') != NULL) return FERRY_OK;
   const char *near = ferry_nearest_name(property.key, names, FERRY_COUNT(names));
   if (near != NULL) {
-    return ferry_fail(error, FERRY_INVALID, "unknown property '%s'; did you mean '%s'?", property.key, near);
+    return ferry_fail(error, FERRY_INVALID, "unknown property '%s'; did you mean '%s'?",
+                      property.key, near);
   }
-  return ferry_fail(error, FERRY_INVALID, "unknown property '%s'; one for the function itself needs a dot in its key", property.key);
+  return ferry_fail(error, FERRY_INVALID,
+                    "unknown property '%s'; one for the function itself needs a dot in its key",
+                    property.key);
 }
 
 ferry_status ferry_settings_parse(const ferry_property *properties, size_t count,

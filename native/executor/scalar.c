@@ -11,10 +11,12 @@ struct ferry_scalar {
   ferry_builder *arrow_results;  ///< Kept, so that the sizes reached seed the next batch.
 };
 
-ferry_status ferry_scalar_open(ferry_call *call, const ferry_open_options *options, ferry_scalar **out, ferry_error *error) {
+ferry_status ferry_scalar_open(ferry_call *call, const ferry_open_options *options,
+                               ferry_scalar **out, ferry_error *error) {
   *out = ferry_alloc_zeroed(1, sizeof **out);
   if (*out == NULL) return ferry_no_memory(error);
-  ferry_status status = ferry_instance_open(&(*out)->instance, call, FERRY_KIND_SCALAR, options, false, NULL, error);
+  ferry_status status =
+      ferry_instance_open(&(*out)->instance, call, FERRY_KIND_SCALAR, options, false, NULL, error);
   if (status != FERRY_OK) {
     ferry_scalar_close(*out, NULL);
     *out = NULL;
@@ -30,15 +32,18 @@ ferry_status ferry_scalar_close(ferry_scalar *scalar, ferry_error *error) {
   return status;
 }
 
-static ferry_status run_foreign(ferry_instance *instance, const ferry_batch *batch, ferry_output *output, ferry_error *error) {
+static ferry_status run_foreign(ferry_instance *instance, const ferry_batch *batch,
+                                ferry_output *output, ferry_error *error) {
   const ferry_function *function = instance->call->function;
   for (int64_t first = 0, end = 0; first < batch->length; first = end) {
     end = batch->length - first < instance->stride ? batch->length : first + instance->stride;
-    ferry_status status = ferry_cancel_is_set(instance->frame.cancel)
-                              ? ferry_fail(error, FERRY_CANCELLED, "cancelled")
-                              : function->foreign.run(function->foreign_context, batch, first, end, output, error);
+    ferry_status status =
+        ferry_cancel_is_set(instance->frame.cancel)
+            ? ferry_fail(error, FERRY_CANCELLED, "cancelled")
+            : function->foreign.run(function->foreign_context, batch, first, end, output, error);
     if (status != FERRY_OK) {
-      if (error != NULL) ferry_function_blame(function, error->row < 0 ? -1 : batch->first_row + error->row, error);
+      if (error != NULL)
+        ferry_function_blame(function, error->row < 0 ? -1 : batch->first_row + error->row, error);
       return status;
     }
     ferry_tally_add(&instance->tally, FERRY_COUNTED_ROWS, end - first);
@@ -46,7 +51,8 @@ static ferry_status run_foreign(ferry_instance *instance, const ferry_batch *bat
   return FERRY_OK;
 }
 
-static ferry_status run_strides(ferry_instance *instance, const ferry_batch *batch, ferry_output *output, ferry_error *error) {
+static ferry_status run_strides(ferry_instance *instance, const ferry_batch *batch,
+                                ferry_output *output, ferry_error *error) {
   for (int64_t first = 0; first < batch->length; first = FERRY_SLOT(&instance->frame, END)) {
     FERRY_TRY(ferry_instance_stride(instance, batch, first, error));
     FERRY_TRY(ferry_instance_write(instance, FERRY_OPERATION(RUN), output, error));
@@ -55,23 +61,28 @@ static ferry_status run_strides(ferry_instance *instance, const ferry_batch *bat
 }
 
 // Gives each row its entry's result, up to the first row whose entry has none.
-static ferry_status spread_results(ferry_instance *instance, const ferry_distinct *distinct, int64_t rows, const ferry_column *results,
-                                   const bool *skipped, ferry_output *output, ferry_error *error) {
+static ferry_status spread_results(ferry_instance *instance, const ferry_distinct *distinct,
+                                   int64_t rows, const ferry_column *results, const bool *skipped,
+                                   ferry_output *output, ferry_error *error) {
   int64_t complete = 0;
   int64_t error_nulls = 0;
-  for (; complete < rows && distinct->entries[complete] < results->length; complete++) error_nulls += skipped[distinct->entries[complete]];
+  for (; complete < rows && distinct->entries[complete] < results->length; complete++)
+    error_nulls += skipped[distinct->entries[complete]];
   // The entries themselves have been counted.
   for (int64_t i = 0; i < results->length; i++) error_nulls -= skipped[i];
   ferry_tally_add(&instance->tally, FERRY_COUNTED_ERROR_NULLS, error_nulls);
   ferry_tally_add(&instance->tally, FERRY_COUNTED_ROWS, complete - results->length);
-  return ferry_instance_blame(instance, ferry_output_gather(output, results, distinct->entries, complete, error), error);
+  return ferry_instance_blame(
+      instance, ferry_output_gather(output, results, distinct->entries, complete, error), error);
 }
 
-static ferry_status run_entries(ferry_instance *instance, const ferry_distinct *distinct, int64_t rows, ferry_builder *results,
-                                ferry_output *output, ferry_error *error) {
+static ferry_status run_entries(ferry_instance *instance, const ferry_distinct *distinct,
+                                int64_t rows, ferry_builder *results, ferry_output *output,
+                                ferry_error *error) {
   const ferry_batch *batch = &distinct->batch;
   FERRY_TRY(ferry_instance_begin(instance, batch, error));
-  FERRY_TRY(ferry_instance_prepare(instance, ferry_builder_output(results), instance->call->signature.result, batch->length, error));
+  FERRY_TRY(ferry_instance_prepare(instance, ferry_builder_output(results),
+                                   instance->call->signature.result, batch->length, error));
   bool *skipped = ferry_alloc_zeroed(batch->length, sizeof *skipped);
   if (skipped == NULL) return ferry_instance_blame(instance, ferry_no_memory(error), error);
   FERRY_SLOT(&instance->frame, SKIPPED_ROWS) = FERRY_ADDRESS(skipped);
@@ -79,43 +90,56 @@ static ferry_status run_entries(ferry_instance *instance, const ferry_distinct *
   ferry_status status = run_strides(instance, batch, ferry_builder_output(results), error);
   FERRY_SLOT(&instance->frame, SKIPPED_ROWS) = 0;
   instance->row_map = NULL;
-  ferry_status spread = spread_results(instance, distinct, rows, ferry_builder_column(results), skipped, output, status == FERRY_OK ? error : NULL);
+  ferry_status spread = spread_results(instance, distinct, rows, ferry_builder_column(results),
+                                       skipped, output, status == FERRY_OK ? error : NULL);
   ferry_free(skipped);
   return status == FERRY_OK ? spread : status;
 }
 
-static ferry_status run_distinct(ferry_instance *instance, const ferry_batch *batch, ferry_output *output, ferry_error *error) {
+static ferry_status run_distinct(ferry_instance *instance, const ferry_batch *batch,
+                                 ferry_output *output, ferry_error *error) {
   ferry_distinct distinct = {0};
   ferry_builder *results = NULL;
   ferry_status status = ferry_distinct_find(batch, &distinct, error);
-  if (status == FERRY_OK) status = ferry_builder_create_like_output(instance->call->signature.result, output, &results, error);
+  if (status == FERRY_OK)
+    status =
+        ferry_builder_create_like_output(instance->call->signature.result, output, &results, error);
   ferry_instance_blame(instance, status, error);
-  if (status == FERRY_OK) status = run_entries(instance, &distinct, batch->length, results, output, error);
+  if (status == FERRY_OK)
+    status = run_entries(instance, &distinct, batch->length, results, output, error);
   ferry_builder_close(results);
   ferry_distinct_free(&distinct);
   return status;
 }
 
-ferry_status ferry_scalar_run(ferry_scalar *scalar, const ferry_batch *batch, ferry_output *output, ferry_error *error) {
+ferry_status ferry_scalar_run(ferry_scalar *scalar, const ferry_batch *batch, ferry_output *output,
+                              ferry_error *error) {
   ferry_instance *instance = &scalar->instance;
   FERRY_TRY(ferry_instance_begin(instance, batch, error));
-  FERRY_TRY(ferry_instance_prepare(instance, output, instance->call->signature.result, batch->length, error));
+  FERRY_TRY(ferry_instance_prepare(instance, output, instance->call->signature.result,
+                                   batch->length, error));
   if (instance->handle == 0) return run_foreign(instance, batch, output, error);
-  bool repeats = instance->call->function->info.volatility == FERRY_DETERMINISTIC && ferry_distinct_applies(batch);
-  return repeats ? run_distinct(instance, batch, output, error) : run_strides(instance, batch, output, error);
+  bool repeats = instance->call->function->info.volatility == FERRY_DETERMINISTIC &&
+                 ferry_distinct_applies(batch);
+  return repeats ? run_distinct(instance, batch, output, error)
+                 : run_strides(instance, batch, output, error);
 }
 
-static ferry_status check_arrow_types(const ferry_signature *signature, const struct ArrowSchema *schema, ferry_error *error) {
-  if (schema->format[0] != '+' || schema->format[1] != 's' || schema->n_children != (int64_t)signature->parameter_count) {
-    return ferry_fail(error, FERRY_MISMATCH, "the arguments must be a struct array with %zu children", signature->parameter_count);
+static ferry_status check_arrow_types(const ferry_signature *signature,
+                                      const struct ArrowSchema *schema, ferry_error *error) {
+  if (schema->format[0] != '+' || schema->format[1] != 's' ||
+      schema->n_children != (int64_t)signature->parameter_count) {
+    return ferry_fail(error, FERRY_MISMATCH,
+                      "the arguments must be a struct array with %zu children",
+                      signature->parameter_count);
   }
   ferry_status status = FERRY_OK;
   for (size_t i = 0; status == FERRY_OK && i < signature->parameter_count; i++) {
     ferry_type *type = NULL;
     status = ferry_type_from_arrow(schema->children[i], &type, error);
     if (status == FERRY_OK && !ferry_type_equal(type, signature->parameters[i])) {
-      status = ferry_fail(error, FERRY_MISMATCH, "argument %zu is %s, and the call was bound to %s", i + 1, ferry_type_text(type),
-                          ferry_type_text(signature->parameters[i]));
+      status = ferry_fail(error, FERRY_MISMATCH, "argument %zu is %s, and the call was bound to %s",
+                          i + 1, ferry_type_text(type), ferry_type_text(signature->parameters[i]));
     }
     ferry_type_release(type);
   }
@@ -123,10 +147,12 @@ static ferry_status check_arrow_types(const ferry_signature *signature, const st
 }
 
 // Each argument is viewed alone, so that the struct around them does not count as a level.
-static ferry_status view_arguments(const struct ArrowSchema *schema, const struct ArrowArray *array, ferry_column **views,
-                                   ferry_column *columns, ferry_error *error) {
+static ferry_status view_arguments(const struct ArrowSchema *schema, const struct ArrowArray *array,
+                                   ferry_column **views, ferry_column *columns,
+                                   ferry_error *error) {
   if (array->n_children != schema->n_children || array->null_count > 0) {
-    return ferry_fail(error, FERRY_INVALID, "the struct array of arguments must match its schema and have no NULL rows");
+    return ferry_fail(error, FERRY_INVALID,
+                      "the struct array of arguments must match its schema and have no NULL rows");
   }
   for (int64_t i = 0; i < array->n_children; i++) {
     FERRY_TRY(ferry_column_from_arrow(schema->children[i], array->children[i], &views[i], error));
@@ -137,21 +163,27 @@ static ferry_status view_arguments(const struct ArrowSchema *schema, const struc
   return FERRY_OK;
 }
 
-ferry_status ferry_scalar_run_arrow(ferry_scalar *scalar, const struct ArrowSchema *schema, const struct ArrowArray *arguments,
-                                    struct ArrowSchema *result_schema, struct ArrowArray *result, ferry_error *error) {
+ferry_status ferry_scalar_run_arrow(ferry_scalar *scalar, const struct ArrowSchema *schema,
+                                    const struct ArrowArray *arguments,
+                                    struct ArrowSchema *result_schema, struct ArrowArray *result,
+                                    ferry_error *error) {
   const ferry_signature *signature = &scalar->instance.call->signature;
   size_t count = signature->parameter_count;
   ferry_column **views = ferry_alloc_zeroed(count, sizeof(ferry_column *));
   ferry_column *columns = ferry_alloc_zeroed(count, sizeof *columns);
-  ferry_status status = views == NULL || columns == NULL ? ferry_no_memory(error) : check_arrow_types(signature, schema, error);
+  ferry_status status = views == NULL || columns == NULL
+                            ? ferry_no_memory(error)
+                            : check_arrow_types(signature, schema, error);
   if (status == FERRY_OK) status = view_arguments(schema, arguments, views, columns, error);
-  if (status == FERRY_OK && scalar->arrow_results == NULL) status = ferry_builder_create(signature->result, NULL, &scalar->arrow_results, error);
+  if (status == FERRY_OK && scalar->arrow_results == NULL)
+    status = ferry_builder_create(signature->result, NULL, &scalar->arrow_results, error);
   if (ferry_instance_blame(&scalar->instance, status, error) == FERRY_OK) {
     ferry_builder_clear(scalar->arrow_results);
     ferry_batch batch = {.length = arguments->length, .columns = columns, .column_count = count};
     status = ferry_scalar_run(scalar, &batch, ferry_builder_output(scalar->arrow_results), error);
   }
-  if (status == FERRY_OK) status = ferry_builder_export(scalar->arrow_results, result_schema, result, error);
+  if (status == FERRY_OK)
+    status = ferry_builder_export(scalar->arrow_results, result_schema, result, error);
   for (size_t i = 0; views != NULL && i < count; i++) ferry_column_release(views[i]);
   ferry_free(views);
   ferry_free(columns);

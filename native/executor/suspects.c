@@ -13,9 +13,11 @@ static bool is_encoded(const ferry_column *column) {
 // Whether rows may be NULL that the column's own validity does not mark.
 static bool hides_nulls(const ferry_column *column) {
   if (column->layout == FERRY_LAYOUT_CONSTANT) {
-    return column->children->length > 0 && !ferry_column_find(column->children, 0, &(ferry_cell){0});
+    return column->children->length > 0 &&
+           !ferry_column_find(column->children, 0, &(ferry_cell){0});
   }
-  if (is_encoded(column)) return column->children->validity != NULL || hides_nulls(column->children);
+  if (is_encoded(column))
+    return column->children->validity != NULL || hides_nulls(column->children);
   return column->layout == FERRY_LAYOUT_ALL_NULL || column->nulls == FERRY_NULLS_MEMBER;
 }
 
@@ -52,19 +54,24 @@ static void mark_nulls(const ferry_column *column, int64_t first, int64_t count,
   for (int64_t done = 0; (all || validity != NULL) && done < count; done += WORD_BITS) {
     int64_t rows = count - done < WORD_BITS ? count - done : WORD_BITS;
     int64_t position = column->offset + first + done;
-    uint64_t nulls = all ? UINT64_MAX : column->nulls == FERRY_NULLS_BYTES ? nonzero_bytes(validity + position, rows) : ~bits_at(validity, position, rows);
+    uint64_t nulls = all                                  ? UINT64_MAX
+                     : column->nulls == FERRY_NULLS_BYTES ? nonzero_bytes(validity + position, rows)
+                                                          : ~bits_at(validity, position, rows);
     words[done / WORD_BITS] |= nulls & UINT64_MAX >> (WORD_BITS - rows);
   }
 }
 
-static void list_block(const ferry_batch *batch, int64_t first, int64_t count, int32_t base, ferry_bytes *list) {
+static void list_block(const ferry_batch *batch, int64_t first, int64_t count, int32_t base,
+                       ferry_bytes *list) {
   uint64_t words[BLOCK_WORDS] = {0};
-  for (size_t i = 0; i < batch->column_count; i++) mark_nulls(&batch->columns[i], first, count, words);
+  for (size_t i = 0; i < batch->column_count; i++)
+    mark_nulls(&batch->columns[i], first, count, words);
   int32_t *start = ferry_bytes_extend(list, count * sizeof *start);
   if (start == NULL) return;
   int32_t *next = start;
   for (int32_t i = 0; i < (count + WORD_BITS - 1) / WORD_BITS; i++) {
-    for (uint64_t word = words[i]; word != 0; word &= word - 1) *next++ = base + i * WORD_BITS + __builtin_ctzll(word);
+    for (uint64_t word = words[i]; word != 0; word &= word - 1)
+      *next++ = base + i * WORD_BITS + __builtin_ctzll(word);
   }
   list->length -= (start + count - next) * sizeof *start;
 }
@@ -76,7 +83,8 @@ void ferry_list_suspects(const ferry_batch *batch, int64_t first, int64_t end, f
     any = batch->columns[i].validity != NULL || hides_nulls(&batch->columns[i]);
   }
   for (int64_t row = first; any && row < end; row += BLOCK_ROWS) {
-    list_block(batch, row, end - row < BLOCK_ROWS ? end - row : BLOCK_ROWS, (int32_t)(row - first), list);
+    list_block(batch, row, end - row < BLOCK_ROWS ? end - row : BLOCK_ROWS, (int32_t)(row - first),
+               list);
   }
   if (list->length > 0) ferry_bytes_append(list, &(int32_t){INT32_MAX}, sizeof(int32_t));
 }

@@ -15,14 +15,16 @@ struct ferry_table {
 
   ferry_builder *pushed;
   ferry_bytes pushed_ends;  ///< For each input row of the stride, the scratch's length after it.
-  int64_t taken;      ///< Rows of the scratch that the caller has.
-  int64_t taken_row;  ///< The input row of the next of them.
+  int64_t taken;            ///< Rows of the scratch that the caller has.
+  int64_t taken_row;        ///< The input row of the next of them.
 };
 
-ferry_status ferry_table_open(ferry_call *call, const ferry_open_options *options, bool outer, ferry_table **out, ferry_error *error) {
+ferry_status ferry_table_open(ferry_call *call, const ferry_open_options *options, bool outer,
+                              ferry_table **out, ferry_error *error) {
   *out = ferry_alloc_zeroed(1, sizeof **out);
   if (*out == NULL) return ferry_no_memory(error);
-  ferry_status status = ferry_instance_open(&(*out)->instance, call, FERRY_KIND_TABLE, options, outer, NULL, error);
+  ferry_status status =
+      ferry_instance_open(&(*out)->instance, call, FERRY_KIND_TABLE, options, outer, NULL, error);
   if (status != FERRY_OK) {
     ferry_table_close(*out, NULL);
     *out = NULL;
@@ -52,13 +54,15 @@ static ferry_status abandon(ferry_table *table, ferry_error *error) {
   bool unfinished = FERRY_SLOT(frame, FIRST) < FERRY_SLOT(frame, END);
   table->batch.length = FERRY_SLOT(frame, FIRST) = FERRY_SLOT(frame, END) = 0;
   drop_pushed(table);
-  return unfinished ? ferry_instance_enter(&table->instance, FERRY_OPERATION(DISCARD), error) : FERRY_OK;
+  return unfinished ? ferry_instance_enter(&table->instance, FERRY_OPERATION(DISCARD), error)
+                    : FERRY_OK;
 }
 
 ferry_status ferry_table_feed(ferry_table *table, const ferry_batch *batch, ferry_error *error) {
   ferry_instance *instance = &table->instance;
   if (table->at_end) {
-    return ferry_instance_blame(instance, ferry_fail(error, FERRY_INVALID, "its input has ended already"), error);
+    return ferry_instance_blame(
+        instance, ferry_fail(error, FERRY_INVALID, "its input has ended already"), error);
   }
   FERRY_TRY(abandon(table, error));
   if (batch != NULL) {
@@ -92,18 +96,21 @@ static ferry_status move_to_input(ferry_table *table, ferry_error *error) {
   return ferry_instance_stride(&table->instance, &table->batch, FERRY_SLOT(frame, END), error);
 }
 
-static ferry_status pull(ferry_table *table, int64_t most, ferry_output *output, int64_t *input_rows, ferry_error *error) {
+static ferry_status pull(ferry_table *table, int64_t most, ferry_output *output,
+                         int64_t *input_rows, ferry_error *error) {
   ferry_instance *instance = &table->instance;
   if (most > instance->stride) most = instance->stride;
   FERRY_TRY(move_to_input(table, error));
-  FERRY_TRY(ferry_instance_prepare(instance, output, instance->call->signature.result, most, error));
+  FERRY_TRY(
+      ferry_instance_prepare(instance, output, instance->call->signature.result, most, error));
   FERRY_SLOT(&instance->frame, OUTPUT_END) = output->length + most;
   FERRY_SLOT(&instance->frame, INPUT_ROWS) = FERRY_ADDRESS(input_rows);
   return ferry_instance_write(instance, operation_of(table), output, error);
 }
 
 static int64_t bytes_in(const ferry_output *output) {
-  int64_t bytes = output->data_size + output->length * (ferry_cell_width(output->layout, output->width) + 1);
+  int64_t bytes =
+      output->data_size + output->length * (ferry_cell_width(output->layout, output->width) + 1);
   for (int32_t i = 0; i < output->child_count; i++) bytes += bytes_in(&output->children[i]);
   return bytes;
 }
@@ -111,26 +118,33 @@ static int64_t bytes_in(const ferry_output *output) {
 static ferry_status grow_pushed(ferry_frame *frame, void *context) {
   ferry_table *table = context;
   ferry_output *needed = FERRY_POINTER(ferry_output, FERRY_SLOT(frame, NEEDED_OUTPUT));
-  if (bytes_in(ferry_builder_output(table->pushed)) > table->instance.call->function->settings.max_pushed_bytes) return FERRY_LIMIT;
+  if (bytes_in(ferry_builder_output(table->pushed)) >
+      table->instance.call->function->settings.max_pushed_bytes)
+    return FERRY_LIMIT;
   ferry_tally_add(&table->instance.tally, FERRY_COUNTED_GROWTHS, 1);
-  return ferry_output_reserve(needed, FERRY_SLOT(frame, NEEDED_ROWS), FERRY_SLOT(frame, NEEDED_BYTES), NULL);
+  return ferry_output_reserve(needed, FERRY_SLOT(frame, NEEDED_ROWS),
+                              FERRY_SLOT(frame, NEEDED_BYTES), NULL);
 }
 
 // Runs input rows until the scratch has `wanted` rows or more.
-static ferry_status push(ferry_table *table, int64_t wanted, const ferry_output *model, ferry_error *error) {
+static ferry_status push(ferry_table *table, int64_t wanted, const ferry_output *model,
+                         ferry_error *error) {
   static const ferry_grower grower = {grow_pushed};
   ferry_instance *instance = &table->instance;
   ferry_frame *frame = &instance->frame;
   const ferry_type *type = instance->call->signature.result;
   FERRY_TRY(move_to_input(table, error));
-  if (table->pushed == NULL) FERRY_TRY(ferry_instance_blame(instance, ferry_builder_create_like_output(type, model, &table->pushed, error), error));
+  if (table->pushed == NULL)
+    FERRY_TRY(ferry_instance_blame(
+        instance, ferry_builder_create_like_output(type, model, &table->pushed, error), error));
   ferry_builder_clear(table->pushed);
   ferry_output *scratch = ferry_builder_output(table->pushed);
   if (wanted > instance->stride) wanted = instance->stride;
   FERRY_TRY(ferry_instance_prepare(instance, scratch, type, wanted, error));
   // Earlier entries of the stride's list are no longer needed, but keep their places.
   ferry_bytes_clear(&table->pushed_ends);
-  if (ferry_bytes_extend(&table->pushed_ends, (FERRY_SLOT(frame, END) - FERRY_SLOT(frame, ORIGIN)) * sizeof(int64_t)) == NULL) {
+  if (ferry_bytes_extend(&table->pushed_ends, (FERRY_SLOT(frame, END) - FERRY_SLOT(frame, ORIGIN)) *
+                                                  sizeof(int64_t)) == NULL) {
     return ferry_instance_blame(instance, ferry_no_memory(error), error);
   }
   table->taken = 0;
@@ -146,11 +160,15 @@ static int64_t rows_waiting(const ferry_table *table) {
   return table->pushed == NULL ? 0 : ferry_builder_output(table->pushed)->length - table->taken;
 }
 
-static ferry_status take_pushed(ferry_table *table, int64_t most, ferry_output *output, int64_t *input_rows, ferry_error *error) {
+static ferry_status take_pushed(ferry_table *table, int64_t most, ferry_output *output,
+                                int64_t *input_rows, ferry_error *error) {
   int64_t count = rows_waiting(table) < most ? rows_waiting(table) : most;
   // The caller's array first serves as the list of rows to copy.
   for (int64_t i = 0; i < count; i++) input_rows[i] = table->taken + i;
-  FERRY_TRY(ferry_instance_blame(&table->instance, ferry_output_gather(output, ferry_builder_column(table->pushed), input_rows, count, error), error));
+  FERRY_TRY(ferry_instance_blame(
+      &table->instance,
+      ferry_output_gather(output, ferry_builder_column(table->pushed), input_rows, count, error),
+      error));
   const int64_t *ends = (const int64_t *)table->pushed_ends.data;
   int64_t origin = FERRY_SLOT(&table->instance.frame, ORIGIN);
   for (int64_t i = 0; i < count; i++, table->taken++) {
@@ -160,12 +178,16 @@ static ferry_status take_pushed(ferry_table *table, int64_t most, ferry_output *
   return FERRY_OK;
 }
 
-static ferry_status fill(ferry_table *table, int64_t max_rows, ferry_output *output, int64_t *input_rows, ferry_error *error) {
+static ferry_status fill(ferry_table *table, int64_t max_rows, ferry_output *output,
+                         int64_t *input_rows, ferry_error *error) {
   ferry_instance *instance = &table->instance;
-  if (max_rows < 1) return ferry_instance_blame(instance, ferry_fail(error, FERRY_INVALID, "max_rows must be 1 or more"), error);
+  if (max_rows < 1)
+    return ferry_instance_blame(
+        instance, ferry_fail(error, FERRY_INVALID, "max_rows must be 1 or more"), error);
   FERRY_TRY(ferry_instance_prepare(instance, output, instance->call->signature.result, 0, error));
   int64_t start = output->length;
-  for (int64_t done = 0; done < max_rows && (rows_waiting(table) > 0 || has_input(table)); done = output->length - start) {
+  for (int64_t done = 0; done < max_rows && (rows_waiting(table) > 0 || has_input(table));
+       done = output->length - start) {
     if (rows_waiting(table) > 0) {
       FERRY_TRY(take_pushed(table, max_rows - done, output, input_rows + done, error));
     } else if (instance->call->pushes) {
@@ -177,7 +199,8 @@ static ferry_status fill(ferry_table *table, int64_t max_rows, ferry_output *out
   return FERRY_OK;
 }
 
-ferry_status ferry_table_next(ferry_table *table, int64_t max_rows, ferry_output *output, int64_t *input_rows, int64_t *count, ferry_error *error) {
+ferry_status ferry_table_next(ferry_table *table, int64_t max_rows, ferry_output *output,
+                              int64_t *input_rows, int64_t *count, ferry_error *error) {
   int64_t start = output == NULL ? 0 : output->length;
   ferry_status status = fill(table, max_rows, output, input_rows, error);
   *count = output == NULL ? 0 : output->length - start;

@@ -30,10 +30,12 @@ static void read_caches(void) {
 // The lane of a column whose cells can go in a row; its width is zero for any other.
 static ferry_lane lane_of(const ferry_column *column) {
   int32_t step = column->child_count > 0 ? 0 : ferry_cell_width(column->layout, column->width);
-  if (step == 0 || step > WIDEST_CELL || (step & (step - 1)) != 0 || column->values == NULL) return (ferry_lane){0};
+  if (step == 0 || step > WIDEST_CELL || (step & (step - 1)) != 0 || column->values == NULL)
+    return (ferry_lane){0};
   // A string needs its own offset and the next.
   int32_t width = column->layout == FERRY_LAYOUT_OFFSETS ? 2 * step : step;
-  return (ferry_lane){.cells = (const char *)column->values + column->offset * step, .step = step, .width = width};
+  return (ferry_lane){
+      .cells = (const char *)column->values + column->offset * step, .step = step, .width = width};
 }
 
 // Columns of one width move through the cache's sets in step. Where more of them share a set than
@@ -48,7 +50,8 @@ static bool thrashes(const ferry_batch *batch) {
       ferry_lane lane = lane_of(&batch->columns[i]);
       if (lane.step == step) in_set[(uintptr_t)lane.cells / LINE % caches.sets]++;
     }
-    for (long set = 0; set < caches.sets; set++) crowded += in_set[set] > caches.ways ? in_set[set] : 0;
+    for (long set = 0; set < caches.sets; set++)
+      crowded += in_set[set] > caches.ways ? in_set[set] : 0;
   }
   return 2 * crowded > (long)batch->column_count;
 }
@@ -70,19 +73,23 @@ static int32_t lay_out(ferry_tile *tile, const ferry_batch *batch) {
   return size;
 }
 
-ferry_status ferry_tile_plan(ferry_tile *tile, const ferry_batch *batch, ferry_arrangement wanted, ferry_error *error) {
+ferry_status ferry_tile_plan(ferry_tile *tile, const ferry_batch *batch, ferry_arrangement wanted,
+                             ferry_error *error) {
   tile->in_use = false;
-  if (wanted == FERRY_COLUMNS || batch->length == 0 || (wanted == FERRY_AUTO && !thrashes(batch))) return FERRY_OK;
+  if (wanted == FERRY_COLUMNS || batch->length == 0 || (wanted == FERRY_AUTO && !thrashes(batch)))
+    return FERRY_OK;
   pthread_once(&caches_once, read_caches);
   ferry_bytes_clear(&tile->plan_storage);
-  tile->lanes = ferry_bytes_extend(&tile->plan_storage, batch->column_count * (sizeof(ferry_lane) + sizeof(int32_t)));
+  tile->lanes = ferry_bytes_extend(&tile->plan_storage,
+                                   batch->column_count * (sizeof(ferry_lane) + sizeof(int32_t)));
   if (tile->lanes == NULL) return ferry_no_memory(error);
   tile->offsets = (int32_t *)(tile->lanes + batch->column_count);
   int32_t size = lay_out(tile, batch);
   if (size == 0) return FERRY_OK;
   // An odd number of lines keeps the tile's own rows from sharing sets.
   tile->pitch = size <= 2 * LINE ? (size + 7) & ~7 : ((size + LINE - 1) / LINE | 1) * LINE;
-  tile->most_rows = caches.second_level_bytes / 2 / tile->pitch / FEWEST_TILE_ROWS * FEWEST_TILE_ROWS;
+  tile->most_rows =
+      caches.second_level_bytes / 2 / tile->pitch / FEWEST_TILE_ROWS * FEWEST_TILE_ROWS;
   if (tile->most_rows < FEWEST_TILE_ROWS) tile->most_rows = FEWEST_TILE_ROWS;
   ferry_bytes_clear(&tile->row_storage);
   char *storage = ferry_bytes_extend(&tile->row_storage, tile->most_rows * tile->pitch + LINE);

@@ -19,7 +19,8 @@ typedef struct ferry_tile {
 } ferry_tile;
 
 /// Sets `in_use` and, if it is true, lays the tile out. The offsets follow from the layouts alone.
-ferry_status ferry_tile_plan(ferry_tile *tile, const ferry_batch *batch, ferry_arrangement wanted, ferry_error *error);
+ferry_status ferry_tile_plan(ferry_tile *tile, const ferry_batch *batch, ferry_arrangement wanted,
+                             ferry_error *error);
 
 /// Copies `count` rows, at most `most_rows`, of the planned batch.
 void ferry_tile_fill(ferry_tile *tile, int64_t first, int64_t count);

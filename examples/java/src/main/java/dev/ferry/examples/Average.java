@@ -5,6 +5,7 @@ import dev.ferry.api.Description;
 import dev.ferry.api.Deterministic;
 import dev.ferry.api.Name;
 import dev.ferry.api.SkipNulls;
+
 /** An aggregate. Its state is a record, so ferry stores and ships it with no more code. */
 @Name("average")
 @Description("The mean of the values that are not NULL.")

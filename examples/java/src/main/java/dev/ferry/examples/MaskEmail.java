@@ -4,6 +4,7 @@ import dev.ferry.api.Description;
 import dev.ferry.api.Deterministic;
 import dev.ferry.api.Name;
 import dev.ferry.api.SkipNulls;
+
 /** Turns {@code ada@example.com} into {@code a**@example.com}. */
 @Name("mask_email")
 @Description("Hides all but the first character of an email address's name.")
@@ -16,6 +17,8 @@ public class MaskEmail {
       return email;
     }
     int kept = email.offsetByCodePoints(0, 1);
-    return email.substring(0, kept) + "*".repeat(email.codePointCount(kept, at)) + email.substring(at);
+    return email.substring(0, kept)
+        + "*".repeat(email.codePointCount(kept, at))
+        + email.substring(at);
   }
 }

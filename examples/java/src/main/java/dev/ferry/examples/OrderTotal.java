@@ -1,13 +1,16 @@
 package dev.ferry.examples;
 
-import java.math.BigDecimal;
 import dev.ferry.api.Decimal;
 import dev.ferry.api.Description;
 import dev.ferry.api.Deterministic;
-import java.util.List;
 import dev.ferry.api.Name;
 import dev.ferry.api.SkipNulls;
-/** Generic signatures give the SQL types: this takes a list of structs and gives a DECIMAL(18,2). */
+import java.math.BigDecimal;
+import java.util.List;
+
+/**
+ * Generic signatures give the SQL types: this takes a list of structs and gives a DECIMAL(18,2).
+ */
 @Name("order_total")
 @Description("The total of an order's lines.")
 @Deterministic

@@ -5,6 +5,7 @@ import dev.ferry.api.Deterministic;
 import dev.ferry.api.Emitter;
 import dev.ferry.api.Name;
 import dev.ferry.api.SkipNulls;
+
 /** A table function. A record's components are its columns. */
 @Name("words")
 @Description("A row for each word of a text, with its position from 1.")

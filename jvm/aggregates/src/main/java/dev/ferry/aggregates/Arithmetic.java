@@ -2,9 +2,12 @@ package dev.ferry.aggregates;
 
 import dev.ferry.api.Call;
 import dev.ferry.api.SqlType;
+
 /** What sum and product share: the kinds of number, and their result types. */
 enum Arithmetic {
-  INTEGERS, FLOATS, DECIMALS;
+  INTEGERS,
+  FLOATS,
+  DECIMALS;
 
   /** Refuses anything but one number, and sets the result type. */
   static Arithmetic of(Call call) {

@@ -10,6 +10,7 @@ import dev.ferry.api.Deterministic;
 import dev.ferry.api.Name;
 import dev.ferry.api.Reversible;
 import dev.ferry.api.SkipNulls;
+
 /** The number of values that are not NULL. */
 @Name("ferry_count")
 @Description("The number of values that are not NULL.")

@@ -3,9 +3,10 @@ package dev.ferry.aggregates;
 import dev.ferry.api.Aggregate;
 import dev.ferry.api.Call;
 import dev.ferry.api.Codec;
-import java.util.Comparator;
 import dev.ferry.api.SkipNulls;
 import dev.ferry.api.SqlType;
+import java.util.Comparator;
+
 /** min and max. {@code sign} is -1 for the least and 1 for the greatest. */
 final class Extremes {
   private Extremes() {}
@@ -16,7 +17,8 @@ final class Extremes {
     return switch (type.id()) {
       case TINYINT, SMALLINT, INTEGER, BIGINT -> new OfIntegers(sign);
       case FLOAT, DOUBLE -> new OfFloats(sign);
-      case LIST, ARRAY, MAP, STRUCT, UNION, INTERVAL -> throw new IllegalArgumentException(type + " has no order");
+      case LIST, ARRAY, MAP, STRUCT, UNION, INTERVAL ->
+          throw new IllegalArgumentException(type + " has no order");
       default -> new OfAny<>(Ordering.of(type), sign);
     };
   }
@@ -62,7 +64,9 @@ final class Extremes {
 
     @Override
     public Real add(Real state, Double input) {
-      return !state.seen || Double.compare(input, state.value) == sign ? state.take(input, input) : state;
+      return !state.seen || Double.compare(input, state.value) == sign
+          ? state.take(input, input)
+          : state;
     }
 
     @Override

@@ -6,6 +6,7 @@ import dev.ferry.api.Call;
 import dev.ferry.api.Description;
 import dev.ferry.api.Deterministic;
 import dev.ferry.api.Name;
+
 /** Of the values that are not NULL, the one whose ordering arguments are least. */
 @Name("ferry_first_non_null_value")
 @Description("Of the values that are not NULL, the one whose ordering arguments are least.")

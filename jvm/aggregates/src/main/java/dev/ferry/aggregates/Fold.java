@@ -1,7 +1,10 @@
 package dev.ferry.aggregates;
 
 import dev.ferry.api.Aggregate;
-/** An aggregate that combines values two at a time. Its class must skip NULLs. No rows give NULL. */
+
+/**
+ * An aggregate that combines values two at a time. Its class must skip NULLs. No rows give NULL.
+ */
 abstract class Fold<T> implements Aggregate<T, Held<T>, T> {
   abstract T combine(T left, T right);
 

@@ -6,6 +6,7 @@ import dev.ferry.api.Call;
 import dev.ferry.api.Description;
 import dev.ferry.api.Deterministic;
 import dev.ferry.api.Name;
+
 /** The value, NULL or not, of the row whose ordering arguments are greatest. */
 @Name("ferry_last_value")
 @Description("The value, NULL or not, of the row whose ordering arguments are greatest.")

@@ -6,6 +6,7 @@ import dev.ferry.api.Call;
 import dev.ferry.api.Description;
 import dev.ferry.api.Deterministic;
 import dev.ferry.api.Name;
+
 /** The greatest value. Text is ordered by code point, and NaN is above every number. */
 @Name("ferry_max")
 @Description("The greatest value. Text is ordered by code point, and NaN is above every number.")

@@ -6,6 +6,7 @@ import dev.ferry.api.Call;
 import dev.ferry.api.Description;
 import dev.ferry.api.Deterministic;
 import dev.ferry.api.Name;
+
 /** The least value. Text is ordered by code point. */
 @Name("ferry_min")
 @Description("The least value. Text is ordered by code point.")

@@ -1,16 +1,17 @@
 package dev.ferry.aggregates;
 
+import dev.ferry.api.Interval;
+import dev.ferry.api.SqlType;
+import dev.ferry.api.Variant;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.function.IntFunction;
-import dev.ferry.api.Interval;
 import java.util.List;
 import java.util.Map;
-import dev.ferry.api.SqlType;
-import java.util.stream.Stream;
 import java.util.UUID;
-import dev.ferry.api.Variant;
+import java.util.function.IntFunction;
+import java.util.stream.Stream;
+
 /** A total order on the values of any SQL type, with NULL first. */
 final class Ordering {
   private Ordering() {}
@@ -18,18 +19,26 @@ final class Ordering {
   @SuppressWarnings({"unchecked", "rawtypes"})
   static Comparator<Object> of(SqlType type) {
     List<Comparator<Object>> parts = type.children().stream().map(Ordering::of).toList();
-    Comparator<?> order = switch (type.id()) {
-      case VARCHAR -> (Comparator<String>) Ordering::byCodePoint;
-      case ENUM -> byPosition(type.names());
-      case BLOB, FIXED_BINARY -> (Comparator<byte[]>) Arrays::compareUnsigned;
-      case UUID -> Comparator.comparing(UUID::toString);
-      case INTERVAL -> Comparator.comparingInt(Interval::months).thenComparingInt(Interval::days).thenComparing(Interval::time);
-      case LIST, ARRAY -> inTurn(index -> parts.get(0));
-      case STRUCT -> inTurn(parts::get);
-      case MAP -> Comparator.comparing(Ordering::keysAndValues, inTurn(index -> parts.get(index % 2)));
-      case UNION -> Comparator.comparingInt(Variant::tag).thenComparing((left, right) -> parts.get(left.tag()).compare(left.value(), right.value()));
-      default -> (Comparator<Comparable>) Comparable::compareTo;
-    };
+    Comparator<?> order =
+        switch (type.id()) {
+          case VARCHAR -> (Comparator<String>) Ordering::byCodePoint;
+          case ENUM -> byPosition(type.names());
+          case BLOB, FIXED_BINARY -> (Comparator<byte[]>) Arrays::compareUnsigned;
+          case UUID -> Comparator.comparing(UUID::toString);
+          case INTERVAL ->
+              Comparator.comparingInt(Interval::months)
+                  .thenComparingInt(Interval::days)
+                  .thenComparing(Interval::time);
+          case LIST, ARRAY -> inTurn(index -> parts.get(0));
+          case STRUCT -> inTurn(parts::get);
+          case MAP ->
+              Comparator.comparing(Ordering::keysAndValues, inTurn(index -> parts.get(index % 2)));
+          case UNION ->
+              Comparator.comparingInt(Variant::tag)
+                  .thenComparing(
+                      (left, right) -> parts.get(left.tag()).compare(left.value(), right.value()));
+          default -> (Comparator<Comparable>) Comparable::compareTo;
+        };
     return Comparator.nullsFirst((Comparator<Object>) order);
   }
 
@@ -62,6 +71,8 @@ final class Ordering {
   }
 
   private static List<?> keysAndValues(Map<?, ?> map) {
-    return map.entrySet().stream().flatMap(entry -> Stream.<Object>of(entry.getKey(), entry.getValue())).toList();
+    return map.entrySet().stream()
+        .flatMap(entry -> Stream.<Object>of(entry.getKey(), entry.getValue()))
+        .toList();
   }
 }

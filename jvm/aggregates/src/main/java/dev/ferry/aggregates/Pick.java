@@ -4,6 +4,7 @@ import dev.ferry.api.Aggregate;
 import dev.ferry.api.Call;
 import java.util.Comparator;
 import java.util.List;
+
 /**
  * The value of the row that its ordering arguments put first or last. Between equal rows the values
  * themselves decide, so that every partitioning gives one answer.
@@ -12,7 +13,9 @@ public final class Pick<T> implements Aggregate<Pick.Row<T>, Pick.Row<T>, T> {
   static final int FIRST = -1;
   static final int LAST = 1;
 
-  /** An input row, and also the state: the best row so far, whose order is null if there is none. */
+  /**
+   * An input row, and also the state: the best row so far, whose order is null if there is none.
+   */
   @SuppressWarnings("ArrayRecordComponent") // Varargs, and never changed.
   public record Row<T>(T value, Object... order) {}
 
@@ -22,7 +25,8 @@ public final class Pick<T> implements Aggregate<Pick.Row<T>, Pick.Row<T>, T> {
 
   Pick(Call call, int sign, boolean skipsNull) {
     if (call.argumentTypes().size() < 2) {
-      throw new IllegalArgumentException("it takes a value and then one or more ordering arguments");
+      throw new IllegalArgumentException(
+          "it takes a value and then one or more ordering arguments");
     }
     orders = call.argumentTypes().stream().map(Ordering::of).toList();
     this.sign = sign;

@@ -2,7 +2,6 @@ package dev.ferry.aggregates;
 
 import dev.ferry.api.Aggregate;
 import dev.ferry.api.AggregateFactory;
-import java.math.BigDecimal;
 import dev.ferry.api.Call;
 import dev.ferry.api.Codec;
 import dev.ferry.api.Description;
@@ -10,7 +9,9 @@ import dev.ferry.api.Deterministic;
 import dev.ferry.api.Name;
 import dev.ferry.api.SkipNulls;
 import dev.ferry.api.SqlType;
+import java.math.BigDecimal;
 import java.math.MathContext;
+
 /** The product. A zero anywhere gives zero, whatever the other rows would have reached. */
 @Name("ferry_product")
 @Description("The product of the values that are not NULL. Overflow is an error.")
@@ -40,7 +41,11 @@ public final class Product implements AggregateFactory {
 
     private static Whole multiply(Whole state, long factor, int negative) {
       long product = -(state.value * factor);
-      boolean fits = state.value != TOO_LARGE && factor != TOO_LARGE && Math.multiplyHigh(state.value, factor) == 0 && product <= 0;
+      boolean fits =
+          state.value != TOO_LARGE
+              && factor != TOO_LARGE
+              && Math.multiplyHigh(state.value, factor) == 0
+              && product <= 0;
       state.value = fits || state.value == 0 || factor == 0 ? product : TOO_LARGE;
       state.extra ^= negative;
       return state;

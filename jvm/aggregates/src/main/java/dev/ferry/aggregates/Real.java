@@ -1,28 +1,30 @@
 package dev.ferry.aggregates;
 
 import dev.ferry.api.Codec;
+import dev.ferry.api.SqlType;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
-import dev.ferry.api.SqlType;
+
 /** A mutable state for floating numbers. */
 public final class Real {
-  static final Codec<Real> CODEC = new Codec<>() {
-    @Override
-    public void write(Real state, DataOutput out) throws IOException {
-      out.writeDouble(state.value);
-      out.writeBoolean(state.seen);
-      out.writeBoolean(state.sawNonFinite);
-    }
+  static final Codec<Real> CODEC =
+      new Codec<>() {
+        @Override
+        public void write(Real state, DataOutput out) throws IOException {
+          out.writeDouble(state.value);
+          out.writeBoolean(state.seen);
+          out.writeBoolean(state.sawNonFinite);
+        }
 
-    @Override
-    public Real read(DataInput in) throws IOException {
-      Real state = new Real(in.readDouble());
-      state.seen = in.readBoolean();
-      state.sawNonFinite = in.readBoolean();
-      return state;
-    }
-  };
+        @Override
+        public Real read(DataInput in) throws IOException {
+          Real state = new Real(in.readDouble());
+          state.seen = in.readBoolean();
+          state.sawNonFinite = in.readBoolean();
+          return state;
+        }
+      };
 
   double value;
   boolean seen;

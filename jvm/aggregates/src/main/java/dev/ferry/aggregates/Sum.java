@@ -2,7 +2,6 @@ package dev.ferry.aggregates;
 
 import dev.ferry.api.Aggregate;
 import dev.ferry.api.AggregateFactory;
-import java.math.BigDecimal;
 import dev.ferry.api.Call;
 import dev.ferry.api.Codec;
 import dev.ferry.api.Description;
@@ -10,7 +9,11 @@ import dev.ferry.api.Deterministic;
 import dev.ferry.api.Name;
 import dev.ferry.api.SkipNulls;
 import dev.ferry.api.SqlType;
-/** The sum. Only the total must fit its type, so the order of the rows cannot decide an overflow. */
+import java.math.BigDecimal;
+
+/**
+ * The sum. Only the total must fit its type, so the order of the rows cannot decide an overflow.
+ */
 @Name("ferry_sum")
 @Description("The sum of the values that are not NULL. Overflow is an error.")
 @Deterministic

@@ -1,30 +1,31 @@
 package dev.ferry.runtime.aggregate;
 
-import dev.ferry.runtime.plan.Accumulator;
-import dev.ferry.runtime.plan.AggregatePlan;
-import java.util.ArrayList;
-import dev.ferry.runtime.function.Binding;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import dev.ferry.runtime.convert.Conversions;
-import java.io.DataInputStream;
-import java.io.DataOutputStream;
+import dev.ferry.api.SqlType;
 import dev.ferry.runtime.bridge.Frame;
 import dev.ferry.runtime.bridge.Handles;
+import dev.ferry.runtime.bridge.Operation;
+import dev.ferry.runtime.bridge.Status;
+import dev.ferry.runtime.column.Overflow;
+import dev.ferry.runtime.convert.Conversions;
+import dev.ferry.runtime.convert.JavaType;
+import dev.ferry.runtime.function.Binding;
 import dev.ferry.runtime.function.Instance;
 import dev.ferry.runtime.function.InstanceHandle;
-import java.util.Iterator;
-import dev.ferry.runtime.convert.JavaType;
 import dev.ferry.runtime.loop.Kernels;
-import java.util.List;
-import dev.ferry.runtime.memory.Memory;
-import dev.ferry.runtime.bridge.Operation;
-import dev.ferry.runtime.column.Overflow;
-import java.math.RoundingMode;
-import dev.ferry.api.SqlType;
-import dev.ferry.runtime.bridge.Status;
 import dev.ferry.runtime.loop.UpdateKernel;
 import dev.ferry.runtime.loop.ValueKernel;
+import dev.ferry.runtime.memory.Memory;
+import dev.ferry.runtime.plan.Accumulator;
+import dev.ferry.runtime.plan.AggregatePlan;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.math.RoundingMode;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+
 /** One thread's handle on a table of states. */
 public final class Aggregation implements Instance {
   private static final Conversions BYTES = new Conversions(RoundingMode.HALF_UP);
@@ -56,11 +57,21 @@ public final class Aggregation implements Instance {
     plan = (AggregatePlan) binding.plan();
     accumulator = plan.open();
     budget = new StateBudget(table, accumulator.target(), binding.settings().maxStateBytes());
-    updates = binding.kernels(UpdateKernel.recipe(plan, binding.site().types(), binding.settings().timed()), accumulator.target());
-    results = binding.kernels(ValueKernel.writing(plan.result(), plan.encoder(), plan.codeKey()), null);
+    updates =
+        binding.kernels(
+            UpdateKernel.recipe(plan, binding.site().types(), binding.settings().timed()),
+            accumulator.target());
+    results =
+        binding.kernels(ValueKernel.writing(plan.result(), plan.encoder(), plan.codeKey()), null);
     JavaType bytes = JavaType.of(byte[].class);
-    stateWriters = binding.kernels(ValueKernel.writing(SqlType.BLOB, BYTES.encoder(bytes, SqlType.BLOB), byte[].class), null);
-    stateReaders = binding.kernels(ValueKernel.reading(SqlType.BLOB, BYTES.decoder(SqlType.BLOB, bytes), byte[].class), null);
+    stateWriters =
+        binding.kernels(
+            ValueKernel.writing(SqlType.BLOB, BYTES.encoder(bytes, SqlType.BLOB), byte[].class),
+            null);
+    stateReaders =
+        binding.kernels(
+            ValueKernel.reading(SqlType.BLOB, BYTES.decoder(SqlType.BLOB, bytes), byte[].class),
+            null);
     table.users.incrementAndGet();
   }
 
@@ -78,7 +89,8 @@ public final class Aggregation implements Instance {
       Handles.give(frame, new InstanceHandle(new Aggregation(binding, table)));
       return Status.OK.ordinal();
     }
-    if (format == null && (operation == Operation.SERIALIZE || operation == Operation.MERGE_SERIALIZED)) {
+    if (format == null
+        && (operation == Operation.SERIALIZE || operation == Operation.MERGE_SERIALIZED)) {
       format = new StateFormat(binding, plan.stateSchema());
     }
     frame.arm(true);
@@ -94,7 +106,10 @@ public final class Aggregation implements Instance {
         }
         default -> {
           boolean finishes = operation == Operation.FINISH;
-          return produce(frame, finishes ? results : stateWriters, index -> valueOf(groupAt(frame, Frame.GROUPS, index), finishes));
+          return produce(
+              frame,
+              finishes ? results : stateWriters,
+              index -> valueOf(groupAt(frame, Frame.GROUPS, index), finishes));
         }
       }
       return Status.OK.ordinal();
@@ -112,7 +127,9 @@ public final class Aggregation implements Instance {
   }
 
   private static int groupAt(Frame frame, int slot, long index) {
-    return frame.get(slot) == 0 ? (int) index : Memory.UNSAFE.getInt(null, frame.get(slot) + 4 * index);
+    return frame.get(slot) == 0
+        ? (int) index
+        : Memory.UNSAFE.getInt(null, frame.get(slot) + 4 * index);
   }
 
   private Object stateOf(int group) throws Throwable {
@@ -141,7 +158,9 @@ public final class Aggregation implements Instance {
     long groups = frame.get(Frame.GROUPS);
     try {
       kernel.watchSuspects(frame);
-      for (long row = frame.get(Frame.FIRST); row < frame.get(Frame.END); frame.set(Frame.FIRST, row)) {
+      for (long row = frame.get(Frame.FIRST);
+          row < frame.get(Frame.END);
+          frame.set(Frame.FIRST, row)) {
         frame.checkpoint();
         int count = (int) Math.min(frame.get(Frame.END) - row, budget.step());
         kernel.locateInput(row);
@@ -150,7 +169,8 @@ public final class Aggregation implements Instance {
           kernel.run((int) (row - frame.get(Frame.ORIGIN)), count);
         } catch (Throwable e) {
           count = kernel.failedRow() + 1;
-          if (!frame.skips(e, row + count - 1, binding.settings().skipsErrors() && !(e instanceof NotOfRow))) {
+          if (!frame.skips(
+              e, row + count - 1, binding.settings().skipsErrors() && !(e instanceof NotOfRow))) {
             throw e instanceof NotOfRow ? e.getCause() : e;
           }
         }
@@ -170,7 +190,8 @@ public final class Aggregation implements Instance {
   }
 
   private void merge(Frame frame) throws Throwable {
-    Aggregation source = (Aggregation) ((InstanceHandle) Handles.get(frame.get(Frame.SOURCE))).instance();
+    Aggregation source =
+        (Aggregation) ((InstanceHandle) Handles.get(frame.get(Frame.SOURCE))).instance();
     if (source.table.poisoned) {
       throw InstanceHandle.poisoned();
     }
@@ -192,7 +213,10 @@ public final class Aggregation implements Instance {
   private void mergeCopy(int group, Aggregation source, Object from) throws Throwable {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     source.accumulator.write(from, new DataOutputStream(bytes));
-    table.set(group, accumulator.mergeWritten(stateOf(group), new DataInputStream(new ByteArrayInputStream(bytes.toByteArray()))));
+    table.set(
+        group,
+        accumulator.mergeWritten(
+            stateOf(group), new DataInputStream(new ByteArrayInputStream(bytes.toByteArray()))));
   }
 
   private void spendEvery(Frame frame, long index, int group) {
@@ -230,7 +254,8 @@ public final class Aggregation implements Instance {
     }
   }
 
-  private static int produce(Frame frame, Kernels<ValueKernel> writers, Source source) throws Throwable {
+  private static int produce(Frame frame, Kernels<ValueKernel> writers, Source source)
+      throws Throwable {
     ValueKernel kernel = writers.enter(frame);
     long first = frame.get(Frame.FIRST);
     kernel.locateOutput(frame.get(Frame.OUTPUT_ROW));
@@ -295,7 +320,8 @@ public final class Aggregation implements Instance {
   }
 
   /** Destroys every state even if some throw, and then throws the first of those. */
-  static void destroyAll(Accumulator accumulator, Iterator<Object> states, Frame frame) throws Throwable {
+  static void destroyAll(Accumulator accumulator, Iterator<Object> states, Frame frame)
+      throws Throwable {
     Throwable first = null;
     while (accumulator.destroys() && states.hasNext() && frame.get(Frame.STOPPED) == 0) {
       frame.add(Frame.TICKS, 1);

@@ -1,17 +1,18 @@
 package dev.ferry.runtime.aggregate;
 
+import dev.ferry.runtime.memory.Memory;
 import java.lang.reflect.Array;
+import java.lang.reflect.Modifier;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
-import java.util.stream.LongStream;
 import java.util.Map;
-import dev.ferry.runtime.memory.Memory;
-import java.lang.reflect.Modifier;
 import java.util.Set;
+import java.util.stream.LongStream;
 import jdk.internal.misc.Unsafe;
+
 /** Estimates the heap bytes that objects reach. Large arrays are sampled. */
 final class HeapSize {
   private static final Unsafe UNSAFE = Memory.UNSAFE;
@@ -43,7 +44,11 @@ final class HeapSize {
   }
 
   private void add(Object object, double weight) {
-    boolean shared = object instanceof Class || object instanceof ClassLoader || object instanceof Thread || object instanceof Enum;
+    boolean shared =
+        object instanceof Class
+            || object instanceof ClassLoader
+            || object instanceof Thread
+            || object instanceof Enum;
     if (object != null && !shared && seen.add(object)) {
       pending.push(new Pending(object, weight));
     }
@@ -75,7 +80,14 @@ final class HeapSize {
       for (java.lang.reflect.Field field : level.getDeclaredFields()) {
         if (!Modifier.isStatic(field.getModifiers())) {
           long offset = UNSAFE.objectFieldOffset(field);
-          end = Math.max(end, offset + UNSAFE.arrayIndexScale(field.getType().isPrimitive() ? field.getType().arrayType() : Object[].class));
+          end =
+              Math.max(
+                  end,
+                  offset
+                      + UNSAFE.arrayIndexScale(
+                          field.getType().isPrimitive()
+                              ? field.getType().arrayType()
+                              : Object[].class));
           if (!field.getType().isPrimitive()) {
             references.add(offset);
           }

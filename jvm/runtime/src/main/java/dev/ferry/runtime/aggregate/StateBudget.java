@@ -1,9 +1,12 @@
 package dev.ferry.runtime.aggregate;
 
 import dev.ferry.runtime.bridge.Failure;
-import java.util.List;
 import dev.ferry.runtime.bridge.Status;
-/** Holds a table's states to {@code max_state_memory}, at a cost that stays small beside the rows. */
+import java.util.List;
+
+/**
+ * Holds a table's states to {@code max_state_memory}, at a cost that stays small beside the rows.
+ */
 final class StateBudget {
   private static final int FIRST_STEP = 16;
   private static final int LONGEST_STEP = 16_384;
@@ -39,8 +42,15 @@ final class StateBudget {
     }
     long bytes = estimate(table.get(recent));
     if (bytes > limit) {
-      throw new Failure(Status.LIMIT, "its " + table.live.get() + " states hold about " + bytes + " bytes, past the max_state_memory of "
-          + limit + "; raise that property and the JVM's -Xmx, or aggregate fewer groups at a time");
+      throw new Failure(
+          Status.LIMIT,
+          "its "
+              + table.live.get()
+              + " states hold about "
+              + bytes
+              + " bytes, past the max_state_memory of "
+              + limit
+              + "; raise that property and the JVM's -Xmx, or aggregate fewer groups at a time");
     }
   }
 
@@ -55,6 +65,7 @@ final class StateBudget {
       sampled += size.of(state);
     }
     rowsUntilEstimate = 8L * size.visited();
-    return bytes + (sample.isEmpty() ? 0 : (long) ((double) sampled / sample.size() * table.live.get()));
+    return bytes
+        + (sample.isEmpty() ? 0 : (long) ((double) sampled / sample.size() * table.live.get()));
   }
 }

@@ -1,21 +1,22 @@
 package dev.ferry.runtime.aggregate;
 
-import dev.ferry.runtime.plan.Accumulator;
-import java.util.Arrays;
+import dev.ferry.runtime.bridge.Failure;
+import dev.ferry.runtime.bridge.Status;
 import dev.ferry.runtime.function.Binding;
+import dev.ferry.runtime.load.Jar;
+import dev.ferry.runtime.plan.Accumulator;
+import dev.ferry.runtime.plan.CallSite;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
-import java.nio.ByteBuffer;
-import java.util.zip.CRC32C;
-import dev.ferry.runtime.plan.CallSite;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.EOFException;
-import dev.ferry.runtime.bridge.Failure;
 import java.io.IOException;
-import dev.ferry.runtime.load.Jar;
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
-import dev.ferry.runtime.bridge.Status;
+import java.util.Arrays;
+import java.util.zip.CRC32C;
+
 /** Version 1 of the partial state, as docs/aggregates.md gives it. */
 final class StateFormat {
   private static final int MAGIC = 0x46525953;
@@ -38,7 +39,12 @@ final class StateFormat {
         StateCodecs.ANY.write(site.constant(i, Object.class), out);
       }
     }
-    header = new Header(binding.className(), site.toString(), hash(buffer.toByteArray()), hash(schema.getBytes(StandardCharsets.UTF_8)));
+    header =
+        new Header(
+            binding.className(),
+            site.toString(),
+            hash(buffer.toByteArray()),
+            hash(schema.getBytes(StandardCharsets.UTF_8)));
     buffer.reset();
     out.writeInt(MAGIC);
     out.writeByte(VERSION);
@@ -75,27 +81,47 @@ final class StateFormat {
       throw refused("is truncated or is not one of ferry's");
     }
     if (whole.get() != VERSION) {
-      throw refused("has format version " + Byte.toUnsignedInt(bytes[4]) + ", and this release reads version " + VERSION);
+      throw refused(
+          "has format version "
+              + Byte.toUnsignedInt(bytes[4])
+              + ", and this release reads version "
+              + VERSION);
     }
     if (whole.getInt(end) != checksumOf(bytes, end)) {
       throw refused("is truncated or corrupt: its checksum does not match");
     }
     try {
-      if (end < headerBytes.length || !Arrays.equals(bytes, 0, headerBytes.length, headerBytes, 0, headerBytes.length)) {
+      if (end < headerBytes.length
+          || !Arrays.equals(bytes, 0, headerBytes.length, headerBytes, 0, headerBytes.length)) {
         throw foreign(new DataInputStream(new ByteArrayInputStream(bytes, 5, end)));
       }
-      return accumulator.mergeWritten(state, new DataInputStream(new ByteArrayInputStream(bytes, headerBytes.length, end - headerBytes.length)));
+      return accumulator.mergeWritten(
+          state,
+          new DataInputStream(
+              new ByteArrayInputStream(bytes, headerBytes.length, end - headerBytes.length)));
     } catch (EOFException | java.nio.BufferUnderflowException e) {
-      throw new Failure(Status.BAD_STATE, "the partial state ends before the function has read it", e);
+      throw new Failure(
+          Status.BAD_STATE, "the partial state ends before the function has read it", e);
     }
   }
 
   private Failure foreign(DataInputStream in) throws IOException {
-    Header other = new Header(StateCodecs.readText(in), StateCodecs.readText(in), in.readLong(), in.readLong());
+    Header other =
+        new Header(
+            StateCodecs.readText(in), StateCodecs.readText(in), in.readLong(), in.readLong());
     if (!other.className.equals(header.className) || !other.types.equals(header.types)) {
-      return refused("was made by " + other.className + other.types + ", not " + header.className + header.types);
+      return refused(
+          "was made by "
+              + other.className
+              + other.types
+              + ", not "
+              + header.className
+              + header.types);
     }
-    return refused(other.constants != header.constants ? "was made with other constant arguments" : "was made when the class's state had another schema");
+    return refused(
+        other.constants != header.constants
+            ? "was made with other constant arguments"
+            : "was made when the class's state had another schema");
   }
 
   private static Failure refused(String reason) {

@@ -1,16 +1,17 @@
 package dev.ferry.runtime.aggregate;
 
-import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicLong;
 import dev.ferry.runtime.bridge.Failure;
-import java.util.stream.IntStream;
+import dev.ferry.runtime.bridge.Status;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.SplittableRandom;
-import dev.ferry.runtime.bridge.Status;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import jdk.internal.misc.Unsafe;
+
 /**
  * States by group number. Pages never move, so threads that work on different groups need no lock.
  */
@@ -63,10 +64,13 @@ public final class StateTable {
 
   private synchronized Object[][] withPageOf(int group) {
     if (Integer.toUnsignedLong(group) >= MAX_GROUPS) {
-      throw new Failure(Status.INVALID, "the group number " + Integer.toUnsignedLong(group) + " is not below " + MAX_GROUPS);
+      throw new Failure(
+          Status.INVALID,
+          "the group number " + Integer.toUnsignedLong(group) + " is not below " + MAX_GROUPS);
     }
     int index = group >>> PAGE_BITS;
-    Object[][] known = index < pages.length ? pages : Arrays.copyOf(pages, Integer.highestOneBit(index) * 2);
+    Object[][] known =
+        index < pages.length ? pages : Arrays.copyOf(pages, Integer.highestOneBit(index) * 2);
     if (known[index] == null) {
       known[index] = new Object[PAGE_SIZE];
     }
@@ -84,7 +88,10 @@ public final class StateTable {
   }
 
   Stream<Object> states() {
-    return Arrays.stream(pages).filter(Objects::nonNull).flatMap(Arrays::stream).filter(Objects::nonNull);
+    return Arrays.stream(pages)
+        .filter(Objects::nonNull)
+        .flatMap(Arrays::stream)
+        .filter(Objects::nonNull);
   }
 
   /** About {@code count} states, spread over the table. */
@@ -97,11 +104,16 @@ public final class StateTable {
     }
     SplittableRandom random = new SplittableRandom(live.get());
     return Stream.generate(() -> used.get(random.nextInt(used.size()))[random.nextInt(PAGE_SIZE)])
-        .limit(count * 64L).filter(Objects::nonNull).limit(count).toList();
+        .limit(count * 64L)
+        .filter(Objects::nonNull)
+        .limit(count)
+        .toList();
   }
 
   long ownBytes() {
-    return Arrays.stream(pages).filter(Objects::nonNull).count() * PAGE_SIZE * Unsafe.ARRAY_OBJECT_INDEX_SCALE;
+    return Arrays.stream(pages).filter(Objects::nonNull).count()
+        * PAGE_SIZE
+        * Unsafe.ARRAY_OBJECT_INDEX_SCALE;
   }
 
   void poison() {

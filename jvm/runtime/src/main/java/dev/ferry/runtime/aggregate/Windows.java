@@ -1,20 +1,21 @@
 package dev.ferry.runtime.aggregate;
 
+import dev.ferry.runtime.bridge.Frame;
 import dev.ferry.runtime.column.Abi;
+import dev.ferry.runtime.convert.Decoder;
+import dev.ferry.runtime.function.Binding;
+import dev.ferry.runtime.loop.UpdateKernel;
+import dev.ferry.runtime.loop.ValueKernel;
+import dev.ferry.runtime.memory.Memory;
 import dev.ferry.runtime.plan.Accumulator;
 import dev.ferry.runtime.plan.AggregatePlan;
 import java.lang.reflect.Array;
-import dev.ferry.runtime.function.Binding;
 import java.util.BitSet;
 import java.util.Collections;
-import dev.ferry.runtime.convert.Decoder;
-import dev.ferry.runtime.bridge.Frame;
 import java.util.IdentityHashMap;
 import java.util.List;
-import dev.ferry.runtime.memory.Memory;
 import java.util.Set;
-import dev.ferry.runtime.loop.UpdateKernel;
-import dev.ferry.runtime.loop.ValueKernel;
+
 /** The aggregate of each frame of one partition, by the cheapest method that the frames allow. */
 final class Windows {
   private interface Method {
@@ -37,7 +38,8 @@ final class Windows {
   private int lastEnd = -1;
   private Object lastResult;
 
-  Windows(Binding binding, Accumulator accumulator, UpdateKernel kernel, Frame frame) throws Throwable {
+  Windows(Binding binding, Accumulator accumulator, UpdateKernel kernel, Frame frame)
+      throws Throwable {
     this.binding = binding;
     this.accumulator = accumulator;
     this.kernel = kernel;
@@ -46,7 +48,9 @@ final class Windows {
     AggregatePlan plan = (AggregatePlan) binding.plan();
     boolean forwards = true;
     for (long i = 1; forwards && i < frame.get(Frame.END); i++) {
-      forwards = bound(Frame.STARTS, i - 1) <= bound(Frame.STARTS, i) && bound(Frame.ENDS, i - 1) <= bound(Frame.ENDS, i);
+      forwards =
+          bound(Frame.STARTS, i - 1) <= bound(Frame.STARTS, i)
+              && bound(Frame.ENDS, i - 1) <= bound(Frame.ENDS, i);
     }
     if (plan.windowColumns() != null) {
       method = new OwnFrames(plan.windowColumns());
@@ -111,8 +115,8 @@ final class Windows {
 
   /**
    * For frames that only move forwards. New rows go into one running state. Old rows leave through
-   * {@code remove} or, without it, through a state for each suffix of the rows before {@code split},
-   * which is built anew once in each frame's length.
+   * {@code remove} or, without it, through a state for each suffix of the rows before {@code
+   * split}, which is built anew once in each frame's length.
    */
   private final class Sliding implements Method {
     private final boolean removes;
@@ -181,7 +185,8 @@ final class Windows {
       return combined;
     }
 
-    private Object collect(Object state, int node, int low, int high, int start, int end) throws Throwable {
+    private Object collect(Object state, int node, int low, int high, int start, int end)
+        throws Throwable {
       if (start >= high || end <= low) {
         return state;
       }
@@ -194,10 +199,17 @@ final class Windows {
       return merge(state, nodes[node]);
     }
 
-    private Object collectParts(Object state, int node, int low, int high, int start, int end) throws Throwable {
+    private Object collectParts(Object state, int node, int low, int high, int start, int end)
+        throws Throwable {
       if (high - low > LEAF_ROWS) {
         int middle = (low + high) >>> 1;
-        return collect(collect(state, 2 * node, low, middle, start, end), 2 * node + 1, middle, high, start, end);
+        return collect(
+            collect(state, 2 * node, low, middle, start, end),
+            2 * node + 1,
+            middle,
+            high,
+            start,
+            end);
       }
       for (int row = Math.max(low, start); row < Math.min(high, end); row++) {
         state = add(state, row);
@@ -216,9 +228,18 @@ final class Windows {
       for (int i = 0; i < columns.length; i++) {
         Decoder decoder = decoders.get(i);
         long column = frame.get(Frame.COLUMNS) + (long) i * Abi.COLUMN_SIZE;
-        ValueKernel reader = binding.kernels(ValueKernel.reading(binding.site().types().get(i), decoder, List.of(binding.plan().codeKey(), i)), null).select(column, 0, null);
+        ValueKernel reader =
+            binding
+                .kernels(
+                    ValueKernel.reading(
+                        binding.site().types().get(i),
+                        decoder,
+                        List.of(binding.plan().codeKey(), i)),
+                    null)
+                .select(column, 0, null);
         reader.locateInput(column, 0, 0);
-        Object[] values = (Object[]) Array.newInstance(decoder.type(), (int) frame.get(Frame.PARTITION_ROWS));
+        Object[] values =
+            (Object[]) Array.newInstance(decoder.type(), (int) frame.get(Frame.PARTITION_ROWS));
         for (int row = 0; row < values.length; row++) {
           frame.checkpoint();
           values[row] = reader.read(row);

@@ -1,6 +1,7 @@
 package dev.ferry.runtime.bridge;
 
 import dev.ferry.runtime.function.FunctionHandle;
+
 /** The one method that C calls. */
 public final class Entry {
   private Entry() {}
@@ -13,7 +14,8 @@ public final class Entry {
     ClassLoader hostLoader = frame.thread.getContextClassLoader();
     try {
       int outcome = attempt(frame);
-      if (outcome == Status.NO_MEMORY.ordinal() && frame.get(Frame.OPERATION) != Operation.STATISTICS) {
+      if (outcome == Status.NO_MEMORY.ordinal()
+          && frame.get(Frame.OPERATION) != Operation.STATISTICS) {
         // Only now is nothing on this thread holding the function's classes.
         frame.thread.setContextClassLoader(hostLoader);
         Recovery.fromFullHeap(frame.generation, frame.get(Frame.HANDLE));

@@ -29,6 +29,9 @@ public final class Failure extends RuntimeException {
 
   public static Failure doesNotFit(Object value, Object target) {
     String text = String.valueOf(value);
-    return badValue((text.length() > LONGEST_QUOTE ? text.substring(0, LONGEST_QUOTE) + "..." : text) + " does not fit " + target);
+    return badValue(
+        (text.length() > LONGEST_QUOTE ? text.substring(0, LONGEST_QUOTE) + "..." : text)
+            + " does not fit "
+            + target);
   }
 }

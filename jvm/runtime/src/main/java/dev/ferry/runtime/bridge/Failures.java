@@ -1,10 +1,11 @@
 package dev.ferry.runtime.bridge;
 
 import dev.ferry.runtime.column.Abi;
-import java.util.ArrayList;
-import java.util.List;
 import dev.ferry.runtime.memory.Memory;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+
 /** Turns a throwable into a ferry_error, trusting none of its methods. */
 public final class Failures {
   private static final int MOST_CAUSES = 8;
@@ -16,7 +17,9 @@ public final class Failures {
   private static List<Throwable> chain(Throwable failure) {
     List<Throwable> chain = new ArrayList<>();
     try {
-      for (Throwable link = failure; link != null && chain.size() < MOST_CAUSES; link = link.getCause()) {
+      for (Throwable link = failure;
+          link != null && chain.size() < MOST_CAUSES;
+          link = link.getCause()) {
         chain.add(link);
       }
     } catch (Throwable e) {
@@ -37,7 +40,8 @@ public final class Failures {
   /** Whether the row is to blame, and not the JVM, a limit or the function as a whole. */
   static boolean isFaultOfRow(Throwable failure) {
     Status status = statusOf(failure);
-    return (status == Status.THROWN || status == Status.BAD_VALUE) && !involves(failure, Error.class);
+    return (status == Status.THROWN || status == Status.BAD_VALUE)
+        && !involves(failure, Error.class);
   }
 
   static Status statusOf(Throwable failure) {
@@ -55,7 +59,8 @@ public final class Failures {
       if (message == null) {
         return name;
       }
-      return (failure instanceof Failure ? "" : name + ": ") + message.substring(0, Math.min(message.length(), LONGEST_MESSAGE));
+      return (failure instanceof Failure ? "" : name + ": ")
+          + message.substring(0, Math.min(message.length(), LONGEST_MESSAGE));
     } catch (Throwable e) {
       return name + " (whose getMessage threw " + e.getClass().getName() + ")";
     }
@@ -69,7 +74,10 @@ public final class Failures {
       String root = describe(chain.get(chain.size() - 1));
       Memory.UNSAFE.putInt(null, error, status.ordinal());
       Memory.UNSAFE.putLong(null, error + Abi.ERROR_ROW, row);
-      writeText(error + Abi.ERROR_MESSAGE, Abi.ERROR_TRACE - Abi.ERROR_MESSAGE, message.contains(root) ? message : message + ", caused by " + root);
+      writeText(
+          error + Abi.ERROR_MESSAGE,
+          Abi.ERROR_TRACE - Abi.ERROR_MESSAGE,
+          message.contains(root) ? message : message + ", caused by " + root);
       writeText(error + Abi.ERROR_TRACE, Abi.ERROR_SIZE - Abi.ERROR_TRACE, trace(chain));
     }
     return status;

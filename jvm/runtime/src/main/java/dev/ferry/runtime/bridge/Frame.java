@@ -3,6 +3,7 @@ package dev.ferry.runtime.bridge;
 import dev.ferry.runtime.load.JarLoader;
 import dev.ferry.runtime.memory.Memory;
 import java.lang.annotation.Native;
+
 /**
  * The off-heap slots through which C and Java speak during one entry. Each is 64 bits, and the
  * constants are their indices. A thread has one Frame object, which it points at each new entry.
@@ -11,14 +12,17 @@ public final class Frame {
 
   /** An {@link Operation}, and the handle that it is for. */
   @Native public static final int OPERATION = 0;
+
   @Native public static final int HANDLE = 1;
 
   /** A ferry_error to fill in on failure, or zero; and the index of the failing row, or -1. */
   @Native public static final int ERROR = 2;
+
   @Native public static final int ROW = 3;
 
   /** The rows, groups or frames to work on. Java moves FIRST on as they are done. */
   @Native public static final int FIRST = 4;
+
   @Native public static final int END = 5;
 
   /** Differs from batch to batch. */
@@ -29,6 +33,7 @@ public final class Frame {
 
   /** A ferry_output, and its next row, which Java moves on. */
   @Native public static final int OUTPUT = 8;
+
   @Native public static final int OUTPUT_ROW = 9;
 
   /** The row from which SUSPECTS and TILE count. */
@@ -37,13 +42,17 @@ public final class Frame {
   /** Rising int32 rows where an argument may be NULL, ended by the greatest int32; or zero. */
   @Native public static final int SUSPECTS = 11;
 
-  /** Transposed cells, or zero; the bytes in a row of them; an int32 offset for each column, or -1. */
+  /**
+   * Transposed cells, or zero; the bytes in a row of them; an int32 offset for each column, or -1.
+   */
   @Native public static final int TILE = 12;
+
   @Native public static final int TILE_PITCH = 13;
   @Native public static final int TILE_OFFSETS = 14;
 
   /** For the watchdog: whether an author's code may be running, and two signs of progress. */
   @Native public static final int ARMED = 15;
+
   @Native public static final int PROGRESS = 16;
   @Native public static final int TICKS = 17;
 
@@ -55,6 +64,7 @@ public final class Frame {
 
   /** Rows passed over by on_error; a ferry_error for the first; a byte a row to set for each. */
   @Native public static final int SKIPPED = 20;
+
   @Native public static final int SKIPPED_ERROR = 21;
   @Native public static final int SKIPPED_ROWS = 22;
 
@@ -63,30 +73,36 @@ public final class Frame {
 
   /** After OVERFLOW: the ferry_output that is too small, and what it needs in all. */
   @Native public static final int NEEDED_OUTPUT = 24;
+
   @Native public static final int NEEDED_ROWS = 25;
   @Native public static final int NEEDED_BYTES = 26;
 
   /** uint32 group numbers, or zero; the handle and groups to merge from. */
   @Native public static final int GROUPS = 27;
+
   @Native public static final int SOURCE = 28;
   @Native public static final int SOURCE_GROUPS = 29;
 
   /** The int64 bounds of window frames, and the partition's length. */
   @Native public static final int STARTS = 30;
+
   @Native public static final int ENDS = 31;
   @Native public static final int PARTITION_ROWS = 32;
 
   /** A table function stops at this output row, and notes its input rows in this int64 array. */
   @Native public static final int OUTPUT_END = 33;
+
   @Native public static final int INPUT_ROWS = 34;
 
   /** A message to Java; C's buffer for the reply; a number or handle that the operation gives. */
   @Native public static final int REQUEST = 35;
+
   @Native public static final int REPLY = 36;
   @Native public static final int RESULT = 37;
 
   /** C's callback that grows an output while a function pushes rows, and its context. */
   @Native public static final int GROW = 38;
+
   @Native public static final int GROW_CONTEXT = 39;
 
   /** Not a slot. */
@@ -95,7 +111,8 @@ public final class Frame {
   /** Returned in place of a status when the output must grow. */
   @Native public static final int OVERFLOW = -1;
 
-  private static final ThreadLocal<Frame> OF_THREAD = ThreadLocal.withInitial(() -> Guest.adopt(new Frame()));
+  private static final ThreadLocal<Frame> OF_THREAD =
+      ThreadLocal.withInitial(() -> Guest.adopt(new Frame()));
 
   final Thread thread = Thread.currentThread();
   long address;
@@ -151,7 +168,9 @@ public final class Frame {
     }
   }
 
-  /** Counts a failed row as passed over if the policy allows it. If not, makes it the failing row. */
+  /**
+   * Counts a failed row as passed over if the policy allows it. If not, makes it the failing row.
+   */
   public boolean skips(Throwable failure, long row, boolean allowed) {
     if (!allowed || get(STOPPED) != 0 || exit != null || !Failures.isFaultOfRow(failure)) {
       boolean cancelled = failure instanceof Failure known && known.status() == Status.CANCELLED;

@@ -1,14 +1,15 @@
 package dev.ferry.runtime.bridge;
 
-import java.io.ByteArrayOutputStream;
-import java.util.concurrent.Executors;
-import java.io.InputStream;
 import dev.ferry.runtime.load.JarLoader;
 import dev.ferry.runtime.memory.Memory;
+import java.io.ByteArrayOutputStream;
+import java.io.InputStream;
 import java.io.OutputStream;
-import java.nio.file.Path;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.concurrent.Executors;
+
 /** Keeps functions from ending the process or touching its standard streams. */
 public final class Guest {
   private static final int LONGEST_LINE = 8192;
@@ -51,15 +52,25 @@ public final class Guest {
 
   static void checkExit() {
     ClassLoader context = Thread.currentThread().getContextClassLoader();
-    boolean byFunction = context instanceof JarLoader
-        || StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
-            .walk(frames -> frames.anyMatch(frame -> frame.getDeclaringClass().getClassLoader() instanceof JarLoader));
+    boolean byFunction =
+        context instanceof JarLoader
+            || StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
+                .walk(
+                    frames ->
+                        frames.anyMatch(
+                            frame ->
+                                frame.getDeclaringClass().getClassLoader() instanceof JarLoader));
     if (!byFunction && !ownsJvm) {
       return;
     }
-    SecurityException refusal = new SecurityException("a function may not end the process with System.exit or Runtime.halt");
+    SecurityException refusal =
+        new SecurityException(
+            "a function may not end the process with System.exit or Runtime.halt");
     Frame starter = STARTER.get();
-    if (starter != null && context instanceof JarLoader loader && starter.address != 0 && starter.generation == loader.generation()) {
+    if (starter != null
+        && context instanceof JarLoader loader
+        && starter.address != 0
+        && starter.generation == loader.generation()) {
       starter.exit = refusal;
     }
     throw refusal;
@@ -68,7 +79,10 @@ public final class Guest {
   /** A host thread outlives any function, and so would whatever a function left in its locals. */
   static void clearThreadLocals() {
     if (ownsJvm) {
-      Memory.UNSAFE.putReference(Thread.currentThread(), Memory.UNSAFE.objectFieldOffset(Thread.class, "threadLocals"), null);
+      Memory.UNSAFE.putReference(
+          Thread.currentThread(),
+          Memory.UNSAFE.objectFieldOffset(Thread.class, "threadLocals"),
+          null);
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.ferry.runtime.bridge;
 
 import java.util.Arrays;
+
 /** Numbers the objects that C holds, so that none needs a JNI reference. */
 public final class Handles {
   private static volatile Handle[] table = new Handle[64];

@@ -1,6 +1,7 @@
 package dev.ferry.runtime.bridge;
 
 import java.lang.annotation.Native;
+
 /** What an entry is for. Up to STATISTICS they need no handle. */
 public final class Operation {
   @Native public static final int START = 0;

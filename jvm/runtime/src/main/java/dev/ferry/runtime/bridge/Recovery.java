@@ -1,6 +1,7 @@
 package dev.ferry.runtime.bridge;
 
 import dev.ferry.runtime.load.Library;
+
 /** Gets the JVM back to work after a function has broken its classes or filled the heap. */
 final class Recovery {
   private static final int RESERVE_BYTES = 1 << 20;

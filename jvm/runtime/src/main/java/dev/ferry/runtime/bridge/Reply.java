@@ -1,12 +1,13 @@
 package dev.ferry.runtime.bridge;
 
+import dev.ferry.api.SqlType;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.function.Consumer;
-import java.util.List;
-import dev.ferry.api.SqlType;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.function.Consumer;
+
 /** Writes a message to C. bridge/message.h gives the format. */
 public final class Reply {
   private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
@@ -38,8 +39,13 @@ public final class Reply {
   }
 
   public Reply type(SqlType type) {
-    return number(type.id().ordinal()).number(type.precision()).number(type.scale()).number(type.length())
-        .text(type.zone().orElse(null)).list(type.children(), this::type).list(type.names(), this::text);
+    return number(type.id().ordinal())
+        .number(type.precision())
+        .number(type.scale())
+        .number(type.length())
+        .text(type.zone().orElse(null))
+        .list(type.children(), this::type)
+        .list(type.names(), this::text);
   }
 
   public void send(Frame frame) {

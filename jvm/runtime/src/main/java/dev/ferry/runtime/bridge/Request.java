@@ -1,14 +1,15 @@
 package dev.ferry.runtime.bridge;
 
+import dev.ferry.api.SqlType;
+import dev.ferry.runtime.memory.Memory;
+import java.net.URI;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
-import dev.ferry.runtime.memory.Memory;
-import java.nio.file.Path;
-import dev.ferry.api.SqlType;
-import java.nio.charset.StandardCharsets;
 import java.util.function.Supplier;
-import java.net.URI;
+
 /** Reads a message from C. bridge/message.h gives the format. */
 public final class Request {
   private long next;
@@ -60,6 +61,15 @@ public final class Request {
 
   public SqlType type() {
     int id = count();
-    return id < 0 ? null : new SqlType(SqlType.Id.values()[id], count(), count(), count(), text(), list(this::type), list(this::text));
+    return id < 0
+        ? null
+        : new SqlType(
+            SqlType.Id.values()[id],
+            count(),
+            count(),
+            count(),
+            text(),
+            list(this::type),
+            list(this::text));
   }
 }

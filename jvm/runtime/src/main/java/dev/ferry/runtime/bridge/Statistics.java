@@ -2,6 +2,7 @@ package dev.ferry.runtime.bridge;
 
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
+
 /** Answers ferry_jvm_read_stats, in the order of its fields. */
 final class Statistics {
   private Statistics() {}
@@ -17,9 +18,18 @@ final class Statistics {
       collections += Math.max(0, collector.getCollectionCount());
       millis += Math.max(0, collector.getCollectionTime());
     }
-    com.sun.management.ThreadMXBean threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
-    new Reply().number(Runtime.version().feature()).number(runtime.totalMemory() - runtime.freeMemory()).number(runtime.maxMemory())
-        .number(collections).number(millis * 1_000_000).number(ManagementFactory.getClassLoadingMXBean().getLoadedClassCount())
-        .number(threads.getThreadCount()).number(Handles.count()).number(threads.getCurrentThreadAllocatedBytes()).send(frame);
+    com.sun.management.ThreadMXBean threads =
+        (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
+    new Reply()
+        .number(Runtime.version().feature())
+        .number(runtime.totalMemory() - runtime.freeMemory())
+        .number(runtime.maxMemory())
+        .number(collections)
+        .number(millis * 1_000_000)
+        .number(ManagementFactory.getClassLoadingMXBean().getLoadedClassCount())
+        .number(threads.getThreadCount())
+        .number(Handles.count())
+        .number(threads.getCurrentThreadAllocatedBytes())
+        .send(frame);
   }
 }

@@ -1,11 +1,13 @@
 package dev.ferry.runtime.code;
 
-import java.util.List;
 import java.lang.invoke.MethodType;
+import java.util.List;
 import org.objectweb.asm.Opcodes;
+
 /** Java's conversions between types, as bytecode. */
 public final class Casts {
-  private static final List<Class<?>> STACK_TYPES = List.of(int.class, long.class, float.class, double.class);
+  private static final List<Class<?>> STACK_TYPES =
+      List.of(int.class, long.class, float.class, double.class);
   private static final int[][] CONVERSIONS = {
     {Opcodes.NOP, Opcodes.I2L, Opcodes.I2F, Opcodes.I2D},
     {Opcodes.L2I, Opcodes.NOP, Opcodes.L2F, Opcodes.L2D},
@@ -38,17 +40,23 @@ public final class Casts {
       Class<?> primitive = unboxed(type).isPrimitive() ? unboxed(type) : wanted;
       return value.cast(boxed(primitive)).call(primitive.getName() + "Value").cast(wanted);
     }
-    // An upcast is emitted too, so that branches meet with one type and frames need no class lookup.
-    return Expr.emitting(wanted, code -> {
-      value.push(code);
-      code.out.visitTypeInsn(Opcodes.CHECKCAST, code.owner().nameOf(wanted));
-    });
+    // An upcast is emitted too, so that branches meet with one type and frames need no class
+    // lookup.
+    return Expr.emitting(
+        wanted,
+        code -> {
+          value.push(code);
+          code.out.visitTypeInsn(Opcodes.CHECKCAST, code.owner().nameOf(wanted));
+        });
   }
 
   private static Expr convert(Expr value, Class<?> wanted) {
     int from = Math.max(0, STACK_TYPES.indexOf(value.type()));
     int opcode = CONVERSIONS[from][Math.max(0, STACK_TYPES.indexOf(wanted))];
-    Expr converted = opcode == Opcodes.NOP ? Expr.emitting(wanted, value::push) : Expr.operation(wanted, opcode, value);
+    Expr converted =
+        opcode == Opcodes.NOP
+            ? Expr.emitting(wanted, value::push)
+            : Expr.operation(wanted, opcode, value);
     if (wanted == byte.class || wanted == short.class) {
       return Expr.operation(wanted, wanted == byte.class ? Opcodes.I2B : Opcodes.I2S, converted);
     }

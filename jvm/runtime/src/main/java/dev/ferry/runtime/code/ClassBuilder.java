@@ -1,19 +1,20 @@
 package dev.ferry.runtime.code;
 
-import java.util.ArrayList;
-import java.util.function.BiFunction;
-import org.objectweb.asm.ClassWriter;
 import java.lang.reflect.Constructor;
-import java.util.function.Consumer;
-import java.util.function.Function;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import org.objectweb.asm.MethodVisitor;
-import java.lang.reflect.Modifier;
-import org.objectweb.asm.Opcodes;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import jdk.internal.access.SharedSecrets;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Opcodes;
+
 /** One generated class. It has a loader of its own, so it unloads when nothing uses it. */
 public final class ClassBuilder {
   final String name;
@@ -29,7 +30,8 @@ public final class ClassBuilder {
   public ClassBuilder(String simpleName, Class<?> base) {
     this.name = "dev/ferry/generated/" + simpleName;
     this.base = base;
-    writer.visit(Opcodes.V17, Opcodes.ACC_PUBLIC | Opcodes.ACC_FINAL, name, null, nameOf(base), null);
+    writer.visit(
+        Opcodes.V17, Opcodes.ACC_PUBLIC | Opcodes.ACC_FINAL, name, null, nameOf(base), null);
   }
 
   static boolean isVisible(Class<?> type) {
@@ -81,8 +83,11 @@ public final class ClassBuilder {
   }
 
   /** Adds a public method. {@code body} gives the value to return, or null for {@code void}. */
-  public void method(String method, Class<?> result, List<Class<?>> parameters, Function<Code, Expr> body) {
-    MethodVisitor out = writer.visitMethod(Opcodes.ACC_PUBLIC, method, descriptorOf(result, parameters), null, null);
+  public void method(
+      String method, Class<?> result, List<Class<?>> parameters, Function<Code, Expr> body) {
+    MethodVisitor out =
+        writer.visitMethod(
+            Opcodes.ACC_PUBLIC, method, descriptorOf(result, parameters), null, null);
     Code code = new Code(this, out, parameters);
     Expr value = body.apply(code);
     if (result != void.class) {
@@ -94,21 +99,30 @@ public final class ClassBuilder {
 
   /** Adds a public {@code void} method. */
   public void procedure(String method, List<Class<?>> parameters, Consumer<Code> body) {
-    method(method, void.class, parameters, code -> {
-      body.accept(code);
-      return null;
-    });
+    method(
+        method,
+        void.class,
+        parameters,
+        code -> {
+          body.accept(code);
+          return null;
+        });
   }
 
   /** Adds a helper method, and returns what makes a call to it from arguments. */
-  public Function<List<Expr>, Expr> helper(Class<?> result, List<Class<?>> parameters, BiFunction<Code, List<Expr>, Expr> body) {
+  public Function<List<Expr>, Expr> helper(
+      Class<?> result, List<Class<?>> parameters, BiFunction<Code, List<Expr>, Expr> body) {
     String helper = "helper" + members++;
     method(helper, result, parameters, code -> body.apply(code, code.parameters()));
-    return arguments -> Expr.emitting(result, code -> {
-      self().push(code);
-      Members.pushAll(code, arguments, parameters);
-      code.out.visitMethodInsn(Opcodes.INVOKEVIRTUAL, name, helper, descriptorOf(result, parameters), false);
-    });
+    return arguments ->
+        Expr.emitting(
+            result,
+            code -> {
+              self().push(code);
+              Members.pushAll(code, arguments, parameters);
+              code.out.visitMethodInsn(
+                  Opcodes.INVOKEVIRTUAL, name, helper, descriptorOf(result, parameters), false);
+            });
   }
 
   /** Puts {@code body} in a helper whose parameters stand for {@code inputs}, and calls it. */
@@ -117,20 +131,25 @@ public final class ClassBuilder {
   }
 
   void pushConstant(Code code, Class<?> type, Object value) {
-    Map<Object, Integer> indices = constantIndices.computeIfAbsent(type, unused -> new IdentityHashMap<>());
+    Map<Object, Integer> indices =
+        constantIndices.computeIfAbsent(type, unused -> new IdentityHashMap<>());
     if (indices.putIfAbsent(value, constants.size()) == null) {
       constants.add(value);
       constantTypes.add(type);
     }
-    code.out.visitFieldInsn(Opcodes.GETSTATIC, name, "constant" + indices.get(value), refer(type).getDescriptor());
+    code.out.visitFieldInsn(
+        Opcodes.GETSTATIC, name, "constant" + indices.get(value), refer(type).getDescriptor());
   }
 
   /** Defines the class and returns its constructor. */
   public Constructor<?> define() {
-    procedure("<init>", List.of(), code -> {
-      self().push(code);
-      code.out.visitMethodInsn(Opcodes.INVOKESPECIAL, nameOf(base), "<init>", "()V", false);
-    });
+    procedure(
+        "<init>",
+        List.of(),
+        code -> {
+          self().push(code);
+          code.out.visitMethodInsn(Opcodes.INVOKESPECIAL, nameOf(base), "<init>", "()V", false);
+        });
     emitConstants();
     return new Loader(referenced, constants).define(writer.toByteArray()).getConstructors()[0];
   }
@@ -139,11 +158,14 @@ public final class ClassBuilder {
   private void emitConstants() {
     MethodVisitor out = writer.visitMethod(Opcodes.ACC_STATIC, "<clinit>", "()V", null, null);
     Code code = new Code(this, out, List.of());
-    Expr self = Expr.emitting(Class.class, unused -> out.visitLdcInsn(org.objectweb.asm.Type.getObjectType(name)));
+    Expr self =
+        Expr.emitting(
+            Class.class, unused -> out.visitLdcInsn(org.objectweb.asm.Type.getObjectType(name)));
     Expr values = code.let(Expr.call(Loader.class, "constantsOf", self));
     for (int i = 0; i < constants.size(); i++) {
       String descriptor = refer(constantTypes.get(i)).getDescriptor();
-      writer.visitField(Opcodes.ACC_STATIC | Opcodes.ACC_FINAL, "constant" + i, descriptor, null, null);
+      writer.visitField(
+          Opcodes.ACC_STATIC | Opcodes.ACC_FINAL, "constant" + i, descriptor, null, null);
       values.element(Expr.of(i)).cast(constantTypes.get(i)).push(code);
       out.visitFieldInsn(Opcodes.PUTSTATIC, name, "constant" + i, descriptor);
     }
@@ -160,7 +182,8 @@ public final class ClassBuilder {
       super(null);
       this.classes = Map.copyOf(classes);
       this.constants = constants.toArray();
-      SharedSecrets.getJavaLangAccess().addExports(Object.class.getModule(), "jdk.internal.misc", getUnnamedModule());
+      SharedSecrets.getJavaLangAccess()
+          .addExports(Object.class.getModule(), "jdk.internal.misc", getUnnamedModule());
     }
 
     public static Object[] constantsOf(Class<?> generated) {

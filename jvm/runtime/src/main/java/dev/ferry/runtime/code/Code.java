@@ -1,11 +1,12 @@
 package dev.ferry.runtime.code;
 
 import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Consumer;
 import org.objectweb.asm.Label;
-import java.util.List;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
+
 /** The statements of one generated method. Labels, slots and opcodes stay in this package. */
 public final class Code {
   private static final int ITEMS_PER_METHOD = 32;
@@ -59,14 +60,21 @@ public final class Code {
 
   public void setElement(Expr array, Expr index, Expr value) {
     Class<?> element = array.type().getComponentType();
-    run(Expr.operation(void.class, opcode(element, Opcodes.IASTORE), array, index.cast(int.class), value.cast(element)));
+    run(
+        Expr.operation(
+            void.class,
+            opcode(element, Opcodes.IASTORE),
+            array,
+            index.cast(int.class),
+            value.cast(element)));
   }
 
   /** Evaluates {@code call} and drops any result. */
   public void run(Expr call) {
     call.push(this);
     if (call.type() != void.class) {
-      out.visitInsn(call.type() == long.class || call.type() == double.class ? Opcodes.POP2 : Opcodes.POP);
+      out.visitInsn(
+          call.type() == long.class || call.type() == double.class ? Opcodes.POP2 : Opcodes.POP);
     }
   }
 
@@ -92,10 +100,12 @@ public final class Code {
       return;
     }
     Label end = new Label();
-    ifThen(condition, () -> {
-      yes.run();
-      out.visitJumpInsn(Opcodes.GOTO, end);
-    });
+    ifThen(
+        condition,
+        () -> {
+          yes.run();
+          out.visitJumpInsn(Opcodes.GOTO, end);
+        });
     no.run();
     out.visitLabel(end);
   }
@@ -103,24 +113,29 @@ public final class Code {
   public void whileLoop(Expr condition, Runnable body) {
     Label start = new Label();
     out.visitLabel(start);
-    ifThen(condition, () -> {
-      body.run();
-      out.visitJumpInsn(Opcodes.GOTO, start);
-    });
+    ifThen(
+        condition,
+        () -> {
+          body.run();
+          out.visitJumpInsn(Opcodes.GOTO, start);
+        });
   }
 
   /** Emits {@code for (int i = 0; i < count; i++) body(i)}. */
   public void repeat(Expr count, Consumer<Variable> body) {
     Variable limit = let(count.cast(int.class));
     Variable index = let(Expr.of(0));
-    whileLoop(index.lessThan(limit), () -> {
-      body.accept(index);
-      set(index, index.plus(1));
-    });
+    whileLoop(
+        index.lessThan(limit),
+        () -> {
+          body.accept(index);
+          set(index, index.plus(1));
+        });
   }
 
   /** Emits {@code try { body } catch (caught e) { handler(e) }}. */
-  public void attempt(Runnable body, Class<? extends Throwable> caught, Consumer<Variable> handler) {
+  public void attempt(
+      Runnable body, Class<? extends Throwable> caught, Consumer<Variable> handler) {
     Label start = new Label();
     Label handling = new Label();
     Label end = new Label();
@@ -148,10 +163,17 @@ public final class Code {
     }
     for (int first = 0; first < count; first += ITEMS_PER_METHOD) {
       int base = first;
-      run(owner.outline(void.class, inputs, (part, given) -> {
-        part.spread(Math.min(ITEMS_PER_METHOD, count - base), given, (code, same, i) -> item.emit(code, same, base + i));
-        return null;
-      }));
+      run(
+          owner.outline(
+              void.class,
+              inputs,
+              (part, given) -> {
+                part.spread(
+                    Math.min(ITEMS_PER_METHOD, count - base),
+                    given,
+                    (code, same, i) -> item.emit(code, same, base + i));
+                return null;
+              }));
     }
   }
 }

@@ -2,6 +2,7 @@ package dev.ferry.runtime.code;
 
 import org.objectweb.asm.Label;
 import org.objectweb.asm.Opcodes;
+
 /** A boolean that is emitted as jumps. */
 final class Condition extends Expr {
   interface Jumper {
@@ -17,25 +18,29 @@ final class Condition extends Expr {
 
   static Condition compare(Expr left, Expr right, int ifTrue, int ifFalse) {
     boolean wide = left.type() == long.class || right.type() == long.class;
-    int twoOperands = (left.type().isPrimitive() ? Opcodes.IF_ICMPEQ : Opcodes.IF_ACMPEQ) - Opcodes.IFEQ;
-    return new Condition((code, when, target) -> {
-      if (wide) {
-        operation(int.class, Opcodes.LCMP, left.cast(long.class), right.cast(long.class)).push(code);
-      } else {
-        left.push(code);
-        right.push(code);
-      }
-      code.out.visitJumpInsn((when ? ifTrue : ifFalse) + (wide ? 0 : twoOperands), target);
-    });
+    int twoOperands =
+        (left.type().isPrimitive() ? Opcodes.IF_ICMPEQ : Opcodes.IF_ACMPEQ) - Opcodes.IFEQ;
+    return new Condition(
+        (code, when, target) -> {
+          if (wide) {
+            operation(int.class, Opcodes.LCMP, left.cast(long.class), right.cast(long.class))
+                .push(code);
+          } else {
+            left.push(code);
+            right.push(code);
+          }
+          code.out.visitJumpInsn((when ? ifTrue : ifFalse) + (wide ? 0 : twoOperands), target);
+        });
   }
 
   static Condition either(Expr left, Expr right) {
-    return new Condition((code, when, target) -> {
-      Label settled = new Label();
-      left.jump(code, true, when ? target : settled);
-      right.jump(code, when, target);
-      code.out.visitLabel(settled);
-    });
+    return new Condition(
+        (code, when, target) -> {
+          Label settled = new Label();
+          left.jump(code, true, when ? target : settled);
+          right.jump(code, when, target);
+          code.out.visitLabel(settled);
+        });
   }
 
   @Override

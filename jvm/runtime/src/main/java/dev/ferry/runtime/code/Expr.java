@@ -1,12 +1,13 @@
 package dev.ferry.runtime.code;
 
 import java.lang.reflect.Array;
-import java.util.ArrayList;
-import java.util.function.Consumer;
 import java.lang.reflect.Executable;
-import org.objectweb.asm.Label;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
+import org.objectweb.asm.Label;
 import org.objectweb.asm.Opcodes;
+
 /** A typed Java expression that can emit its own bytecode. Using one twice evaluates it twice. */
 public abstract class Expr {
   public static final Expr TRUE = new Literal(boolean.class, 1);
@@ -84,7 +85,8 @@ public abstract class Expr {
   }
 
   public static Expr newArray(Class<?> element, Expr length) {
-    Expr array = call(Array.class, "newInstance", constant(Class.class, element), length.cast(int.class));
+    Expr array =
+        call(Array.class, "newInstance", constant(Class.class, element), length.cast(int.class));
     return array.cast(element.arrayType());
   }
 
@@ -136,12 +138,14 @@ public abstract class Expr {
   }
 
   static Expr operation(Class<?> type, int opcode, Expr... operands) {
-    return emitting(type, code -> {
-      for (Expr operand : operands) {
-        operand.push(code);
-      }
-      code.out.visitInsn(opcode);
-    });
+    return emitting(
+        type,
+        code -> {
+          for (Expr operand : operands) {
+            operand.push(code);
+          }
+          code.out.visitInsn(opcode);
+        });
   }
 
   public final Expr lessThan(Expr other) {
@@ -182,7 +186,9 @@ public abstract class Expr {
 
   /** Java's {@code this ? yes : no}, of the type of {@code yes}. */
   public final Expr choose(Expr yes, Expr no) {
-    return emitting(yes.type, code -> code.ifElse(this, () -> yes.push(code), () -> no.cast(yes.type).push(code)));
+    return emitting(
+        yes.type,
+        code -> code.ifElse(this, () -> yes.push(code), () -> no.cast(yes.type).push(code)));
   }
 
   private static final class Literal extends Expr {

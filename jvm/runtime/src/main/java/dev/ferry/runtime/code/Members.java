@@ -1,15 +1,16 @@
 package dev.ferry.runtime.code;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.lang.reflect.Constructor;
-import java.lang.reflect.Executable;
-import java.util.List;
-import java.lang.reflect.Method;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodType;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Executable;
+import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
 import org.objectweb.asm.Opcodes;
+
 /** Finds methods and constructors, and emits calls to them. */
 final class Members {
   private Members() {}
@@ -37,7 +38,9 @@ final class Members {
     for (T candidate : candidates) {
       Class<?>[] parameters = candidate.getParameterTypes();
       if (accepts(parameters, types)
-          && (best == null || (accepts(best.getParameterTypes(), parameters) && (best.isSynthetic() || !candidate.isSynthetic())))) {
+          && (best == null
+              || (accepts(best.getParameterTypes(), parameters)
+                  && (best.isSynthetic() || !candidate.isSynthetic())))) {
         best = candidate;
       }
     }
@@ -50,7 +53,9 @@ final class Members {
   private static boolean accepts(Class<?>[] parameters, Class<?>[] types) {
     boolean fits = parameters.length == types.length;
     for (int i = 0; fits && i < types.length; i++) {
-      fits = parameters[i].isAssignableFrom(types[i]) || (parameters[i] == long.class && types[i] == int.class);
+      fits =
+          parameters[i].isAssignableFrom(types[i])
+              || (parameters[i] == long.class && types[i] == int.class);
     }
     return fits;
   }
@@ -63,45 +68,67 @@ final class Members {
     if (hasReceiver) {
       parameters.add(0, owner);
     }
-    boolean direct = Modifier.isPublic(member.getModifiers()) && ClassBuilder.isVisible(result)
-        && parameters.stream().allMatch(ClassBuilder::isVisible) && ClassBuilder.isVisible(owner);
+    boolean direct =
+        Modifier.isPublic(member.getModifiers())
+            && ClassBuilder.isVisible(result)
+            && parameters.stream().allMatch(ClassBuilder::isVisible)
+            && ClassBuilder.isVisible(owner);
     if (!direct) {
       return throughHandle(member, MethodType.methodType(result, parameters), arguments);
     }
-    return Expr.emitting(result, code -> {
-      String name = code.owner().nameOf(owner);
-      if (member instanceof Constructor) {
-        code.out.visitTypeInsn(Opcodes.NEW, name);
-        code.out.visitInsn(Opcodes.DUP);
-      }
-      pushAll(code, arguments, parameters);
-      if (member instanceof Constructor) {
-        String descriptor = code.owner().descriptorOf(void.class, parameters);
-        code.out.visitMethodInsn(Opcodes.INVOKESPECIAL, name, "<init>", descriptor, false);
-        return;
-      }
-      int virtual = owner.isInterface() ? Opcodes.INVOKEINTERFACE : Opcodes.INVOKEVIRTUAL;
-      String descriptor = code.owner().descriptorOf(result, List.of(member.getParameterTypes()));
-      code.out.visitMethodInsn(hasReceiver ? virtual : Opcodes.INVOKESTATIC, name, member.getName(), descriptor, owner.isInterface());
-    });
+    return Expr.emitting(
+        result,
+        code -> {
+          String name = code.owner().nameOf(owner);
+          if (member instanceof Constructor) {
+            code.out.visitTypeInsn(Opcodes.NEW, name);
+            code.out.visitInsn(Opcodes.DUP);
+          }
+          pushAll(code, arguments, parameters);
+          if (member instanceof Constructor) {
+            String descriptor = code.owner().descriptorOf(void.class, parameters);
+            code.out.visitMethodInsn(Opcodes.INVOKESPECIAL, name, "<init>", descriptor, false);
+            return;
+          }
+          int virtual = owner.isInterface() ? Opcodes.INVOKEINTERFACE : Opcodes.INVOKEVIRTUAL;
+          String descriptor =
+              code.owner().descriptorOf(result, List.of(member.getParameterTypes()));
+          code.out.visitMethodInsn(
+              hasReceiver ? virtual : Opcodes.INVOKESTATIC,
+              name,
+              member.getName(),
+              descriptor,
+              owner.isInterface());
+        });
   }
 
   // A constant method handle inlines as a direct call does, and reaches what is not public.
   private static Expr throughHandle(Executable member, MethodType type, List<Expr> arguments) {
-    return Expr.emitting(type.returnType(), code -> {
-      MethodType visible = MethodType.methodType(ClassBuilder.erased(type.returnType()),
-          type.parameterList().stream().map(ClassBuilder::erased).toArray(Class<?>[]::new));
-      Expr.constant(MethodHandle.class, Reflection.handle(member).asType(visible)).push(code);
-      pushAll(code, arguments, type.parameterList());
-      code.out.visitMethodInsn(Opcodes.INVOKEVIRTUAL, "java/lang/invoke/MethodHandle", "invokeExact",
-          code.owner().descriptorOf(type.returnType(), type.parameterList()), false);
-    });
+    return Expr.emitting(
+        type.returnType(),
+        code -> {
+          MethodType visible =
+              MethodType.methodType(
+                  ClassBuilder.erased(type.returnType()),
+                  type.parameterList().stream().map(ClassBuilder::erased).toArray(Class<?>[]::new));
+          Expr.constant(MethodHandle.class, Reflection.handle(member).asType(visible)).push(code);
+          pushAll(code, arguments, type.parameterList());
+          code.out.visitMethodInsn(
+              Opcodes.INVOKEVIRTUAL,
+              "java/lang/invoke/MethodHandle",
+              "invokeExact",
+              code.owner().descriptorOf(type.returnType(), type.parameterList()),
+              false);
+        });
   }
 
   static void pushAll(Code code, List<Expr> arguments, List<Class<?>> parameters) {
     for (int i = 0; i < parameters.size(); i++) {
       Expr argument = arguments.get(i);
-      (parameters.get(i).isAssignableFrom(argument.type()) ? argument : argument.cast(parameters.get(i))).push(code);
+      (parameters.get(i).isAssignableFrom(argument.type())
+              ? argument
+              : argument.cast(parameters.get(i)))
+          .push(code);
     }
   }
 }

@@ -1,17 +1,18 @@
 package dev.ferry.runtime.code;
 
+import dev.ferry.runtime.memory.Memory;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Executable;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
-import java.lang.reflect.Constructor;
-import java.lang.reflect.Executable;
 import java.util.List;
-import dev.ferry.runtime.memory.Memory;
-import java.lang.reflect.Method;
-import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandles;
-import java.lang.reflect.Modifier;
-import java.lang.reflect.RecordComponent;
+
 /** Reaches an author's members outside the generated loop. */
 public final class Reflection {
   private Reflection() {}
@@ -21,7 +22,10 @@ public final class Reflection {
     try {
       member.trySetAccessible();
       MethodHandles.Lookup lookup = MethodHandles.lookup();
-      return (member instanceof Method method ? lookup.unreflect(method) : lookup.unreflectConstructor((Constructor<?>) member)).asFixedArity();
+      return (member instanceof Method method
+              ? lookup.unreflect(method)
+              : lookup.unreflectConstructor((Constructor<?>) member))
+          .asFixedArity();
     } catch (IllegalAccessException e) {
       throw new IllegalStateException("cannot call " + member, e);
     }
@@ -35,7 +39,9 @@ public final class Reflection {
 
   /** As {@link #genericHandle}, on {@code target} unless the method is static. */
   public static MethodHandle boundTo(Method method, Object target) {
-    return Modifier.isStatic(method.getModifiers()) ? genericHandle(method) : genericHandle(method).bindTo(target);
+    return Modifier.isStatic(method.getModifiers())
+        ? genericHandle(method)
+        : genericHandle(method).bindTo(target);
   }
 
   /** Calls a handle of one parameter, letting whatever it throws pass as it is. */
@@ -81,8 +87,10 @@ public final class Reflection {
   // A public class gets a bridge for each public method that it inherits from a hidden class.
   private static Method inherited(Method bridge) {
     Class<?> parent = bridge.getDeclaringClass().getSuperclass();
-    Method original = parent == null ? null : method(parent, bridge.getName(), bridge.getParameterTypes());
-    if (original == null || Modifier.isAbstract(original.getModifiers())
+    Method original =
+        parent == null ? null : method(parent, bridge.getName(), bridge.getParameterTypes());
+    if (original == null
+        || Modifier.isAbstract(original.getModifiers())
         || Modifier.isPublic(original.getDeclaringClass().getModifiers())) {
       return null;
     }
@@ -91,7 +99,10 @@ public final class Reflection {
 
   /** The constructor that takes a record's components. */
   public static Constructor<?> canonicalConstructor(Class<?> record) {
-    Class<?>[] types = Arrays.stream(record.getRecordComponents()).map(RecordComponent::getType).toArray(Class<?>[]::new);
+    Class<?>[] types =
+        Arrays.stream(record.getRecordComponents())
+            .map(RecordComponent::getType)
+            .toArray(Class<?>[]::new);
     try {
       return record.getDeclaredConstructor(types);
     } catch (NoSuchMethodException e) {

@@ -3,6 +3,7 @@ package dev.ferry.runtime.code;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.objectweb.asm.Opcodes;
+
 /** A local variable or a field of the generated class. */
 public final class Variable extends Expr {
   private final Consumer<Code> load;
@@ -15,21 +16,27 @@ public final class Variable extends Expr {
   }
 
   static Variable local(Class<?> type, int slot) {
-    return new Variable(type, code -> code.out.visitVarInsn(Code.opcode(type, Opcodes.ILOAD), slot), (code, value) -> {
-      value.push(code);
-      code.out.visitVarInsn(Code.opcode(type, Opcodes.ISTORE), slot);
-    });
+    return new Variable(
+        type,
+        code -> code.out.visitVarInsn(Code.opcode(type, Opcodes.ILOAD), slot),
+        (code, value) -> {
+          value.push(code);
+          code.out.visitVarInsn(Code.opcode(type, Opcodes.ISTORE), slot);
+        });
   }
 
   static Variable field(Class<?> type, String name, String descriptor) {
-    return new Variable(type, code -> {
-      code.out.visitVarInsn(Opcodes.ALOAD, 0);
-      code.out.visitFieldInsn(Opcodes.GETFIELD, code.owner().name, name, descriptor);
-    }, (code, value) -> {
-      code.out.visitVarInsn(Opcodes.ALOAD, 0);
-      value.push(code);
-      code.out.visitFieldInsn(Opcodes.PUTFIELD, code.owner().name, name, descriptor);
-    });
+    return new Variable(
+        type,
+        code -> {
+          code.out.visitVarInsn(Opcodes.ALOAD, 0);
+          code.out.visitFieldInsn(Opcodes.GETFIELD, code.owner().name, name, descriptor);
+        },
+        (code, value) -> {
+          code.out.visitVarInsn(Opcodes.ALOAD, 0);
+          value.push(code);
+          code.out.visitFieldInsn(Opcodes.PUTFIELD, code.owner().name, name, descriptor);
+        });
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.ferry.runtime.column;
 
 import dev.ferry.runtime.memory.Memory;
 import java.lang.annotation.Native;
+
 /** Where the fields of ferry.h's structs lie. The bridge checks each one as it compiles. */
 public final class Abi {
   // ferry_column and ferry_output agree on these.
@@ -33,7 +34,10 @@ public final class Abi {
 
   /** The rows that an output has room for, counting the children whose rows follow its own. */
   public static long rowRoom(long output) {
-    long room = intAt(output + LAYOUT) == Layout.ALL_NULL.ordinal() ? Long.MAX_VALUE : Memory.UNSAFE.getLong(null, output + CAPACITY);
+    long room =
+        intAt(output + LAYOUT) == Layout.ALL_NULL.ordinal()
+            ? Long.MAX_VALUE
+            : Memory.UNSAFE.getLong(null, output + CAPACITY);
     long perRow = childRowsPerRow(output);
     for (int i = 0; perRow > 0 && i < intAt(output + CHILD_COUNT); i++) {
       room = Math.min(room, rowRoom(child(output, i, OUTPUT_SIZE)) / perRow);

@@ -1,11 +1,12 @@
 package dev.ferry.runtime.column;
 
-import java.math.BigInteger;
-import dev.ferry.runtime.code.Expr;
-import dev.ferry.runtime.bridge.Failure;
 import dev.ferry.api.Interval;
 import dev.ferry.api.SqlType;
+import dev.ferry.runtime.bridge.Failure;
+import dev.ferry.runtime.code.Expr;
+import java.math.BigInteger;
 import java.util.UUID;
+
 /**
  * The one Java form in which readers give, and writers take, each fixed-width type, whatever its
  * layout. It is all that a conversion knows of a column.
@@ -31,8 +32,13 @@ public final class Carriers {
       if (value.type() == BigInteger.class) {
         return Expr.call(Carriers.class, "within", value, Expr.constant(Range.class, this), name);
       }
-      return Expr.call(Carriers.class, "within", value, Expr.of(least.max(LONG.least).longValue()),
-          Expr.of(greatest.min(LONG.greatest).longValue()), name);
+      return Expr.call(
+          Carriers.class,
+          "within",
+          value,
+          Expr.of(least.max(LONG.least).longValue()),
+          Expr.of(greatest.min(LONG.greatest).longValue()),
+          name);
     }
   }
 
@@ -41,11 +47,13 @@ public final class Carriers {
   private Carriers() {}
 
   public static boolean isInteger(SqlType type) {
-    return type.id().compareTo(SqlType.Id.TINYINT) >= 0 && type.id().compareTo(SqlType.Id.UHUGEINT) <= 0;
+    return type.id().compareTo(SqlType.Id.TINYINT) >= 0
+        && type.id().compareTo(SqlType.Id.UHUGEINT) <= 0;
   }
 
   static boolean isUnsigned(SqlType type) {
-    return type.id() == SqlType.Id.ENUM || (isInteger(type) && type.id().compareTo(SqlType.Id.UTINYINT) >= 0);
+    return type.id() == SqlType.Id.ENUM
+        || (isInteger(type) && type.id().compareTo(SqlType.Id.UTINYINT) >= 0);
   }
 
   public static Range rangeOf(SqlType type) {

@@ -1,12 +1,13 @@
 package dev.ferry.runtime.column;
 
-import java.time.Duration;
-import dev.ferry.runtime.bridge.Failure;
 import dev.ferry.api.Interval;
-import dev.ferry.runtime.memory.Memory;
 import dev.ferry.api.SqlType;
+import dev.ferry.runtime.bridge.Failure;
+import dev.ferry.runtime.memory.Memory;
+import java.time.Duration;
 import java.util.UUID;
 import jdk.internal.misc.Unsafe;
+
 /** The cells that hold more than one number, or a number in another unit. */
 public final class Cells {
   private static final Unsafe UNSAFE = Memory.UNSAFE;
@@ -16,7 +17,9 @@ public final class Cells {
 
   /** Whether this class reads and writes the cells of {@code type} in {@code layout}. */
   static boolean handles(SqlType type, Layout layout) {
-    return type.id() == SqlType.Id.INTERVAL || type.id() == SqlType.Id.UUID || layout == Layout.DATE_MILLIS;
+    return type.id() == SqlType.Id.INTERVAL
+        || type.id() == SqlType.Id.UUID
+        || layout == Layout.DATE_MILLIS;
   }
 
   public static long readDATE(long cell, Layout layout) {
@@ -28,13 +31,17 @@ public final class Cells {
   }
 
   public static void write(long cell, Layout layout, long days) {
-    UNSAFE.putLong(null, cell, Carriers.within(days, Integer.MIN_VALUE, Integer.MAX_VALUE, "DATE") * MILLIS_PER_DAY);
+    UNSAFE.putLong(
+        null,
+        cell,
+        Carriers.within(days, Integer.MIN_VALUE, Integer.MAX_VALUE, "DATE") * MILLIS_PER_DAY);
   }
 
   public static UUID readUUID(long cell, Layout layout) {
     long first = UNSAFE.getLong(null, cell);
     long second = UNSAFE.getLong(null, cell + 8);
-    return layout == Layout.FIXED ? new UUID(Long.reverseBytes(first), Long.reverseBytes(second))
+    return layout == Layout.FIXED
+        ? new UUID(Long.reverseBytes(first), Long.reverseBytes(second))
         : new UUID(second ^ Long.MIN_VALUE, first);
   }
 
@@ -42,7 +49,8 @@ public final class Cells {
     long high = value.getMostSignificantBits();
     long low = value.getLeastSignificantBits();
     UNSAFE.putLong(null, cell, layout == Layout.FIXED ? Long.reverseBytes(high) : low);
-    UNSAFE.putLong(null, cell + 8, layout == Layout.FIXED ? Long.reverseBytes(low) : high ^ Long.MIN_VALUE);
+    UNSAFE.putLong(
+        null, cell + 8, layout == Layout.FIXED ? Long.reverseBytes(low) : high ^ Long.MIN_VALUE);
   }
 
   public static Interval readINTERVAL(long cell, Layout layout) {
@@ -54,7 +62,10 @@ public final class Cells {
     if (layout == Layout.INTERVAL_DAY_MILLIS) {
       return new Interval(0, first, Duration.ofMillis(second));
     }
-    return new Interval(first, second, Ticks.toDuration(UNSAFE.getLong(null, cell + 8), layout == Layout.FIXED ? 9 : 6));
+    return new Interval(
+        first,
+        second,
+        Ticks.toDuration(UNSAFE.getLong(null, cell + 8), layout == Layout.FIXED ? 9 : 6));
   }
 
   public static void write(long cell, Layout layout, Interval value) {

@@ -2,6 +2,7 @@ package dev.ferry.runtime.column;
 
 import dev.ferry.runtime.code.Expr;
 import dev.ferry.runtime.memory.Memory;
+
 /** Constants, dictionaries and runs: each row stands for a row of the one child. */
 public final class EncodedReader extends Reader {
   private final Reader values;
@@ -14,7 +15,14 @@ public final class EncodedReader extends Reader {
   private Expr childRow(Expr row) {
     return switch (shape.layout()) {
       case DICTIONARY -> Raw.unsigned(cell(row), shape.width());
-      case RUN_END -> Expr.call(EncodedReader.class, "runOf", buffer(Abi.VALUES), buffer(Abi.DATA_SIZE), Expr.of(shape.width()), position(row));
+      case RUN_END ->
+          Expr.call(
+              EncodedReader.class,
+              "runOf",
+              buffer(Abi.VALUES),
+              buffer(Abi.DATA_SIZE),
+              Expr.of(shape.width()),
+              position(row));
       default -> Expr.of(0L);
     };
   }
@@ -35,7 +43,10 @@ public final class EncodedReader extends Reader {
     for (long high = count - 1; low < high; ) {
       long middle = (low + high) >>> 1;
       long at = ends + middle * width;
-      long end = width == 2 ? Memory.UNSAFE.getShort(null, at) : width == 4 ? Abi.intAt(at) : Memory.UNSAFE.getLong(null, at);
+      long end =
+          width == 2
+              ? Memory.UNSAFE.getShort(null, at)
+              : width == 4 ? Abi.intAt(at) : Memory.UNSAFE.getLong(null, at);
       if (end > position) {
         high = middle;
       } else {

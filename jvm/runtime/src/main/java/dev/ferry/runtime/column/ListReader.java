@@ -2,6 +2,7 @@ package dev.ferry.runtime.column;
 
 import dev.ferry.runtime.code.Code;
 import dev.ferry.runtime.code.Expr;
+
 /** Finds the elements of a LIST or ARRAY, or the entries of a MAP. */
 public final class ListReader extends Reader {
   /** A {@code long} first row of {@link #elements} and an {@code int} count. */
@@ -24,11 +25,12 @@ public final class ListReader extends Reader {
     }
     int width = shape.layout() == Layout.PAIRS ? 8 : shape.width();
     Expr start = code.let(Raw.signed(cell(row), width));
-    Expr count = switch (shape.layout()) {
-      case OFFSETS -> Raw.signed(cell(row).plus(width), width).minus(start);
-      case RANGES -> Raw.signed(entry(Abi.DATA, width, row), width);
-      default -> Raw.signed(cell(row).plus(width), width);
-    };
+    Expr count =
+        switch (shape.layout()) {
+          case OFFSETS -> Raw.signed(cell(row).plus(width), width).minus(start);
+          case RANGES -> Raw.signed(entry(Abi.DATA, width, row), width);
+          default -> Raw.signed(cell(row).plus(width), width);
+        };
     return new Run(start, SpanReader.length(code, count));
   }
 }

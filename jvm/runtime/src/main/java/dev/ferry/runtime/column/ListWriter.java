@@ -1,11 +1,12 @@
 package dev.ferry.runtime.column;
 
+import dev.ferry.api.SqlType;
+import dev.ferry.runtime.bridge.Failure;
 import dev.ferry.runtime.code.Code;
 import dev.ferry.runtime.code.Expr;
-import dev.ferry.runtime.bridge.Failure;
-import dev.ferry.runtime.memory.Memory;
-import dev.ferry.api.SqlType;
 import dev.ferry.runtime.code.Variable;
+import dev.ferry.runtime.memory.Memory;
+
 /** Writes a LIST, ARRAY or MAP. */
 public final class ListWriter extends Writer {
   private final Writer elements;
@@ -14,8 +15,12 @@ public final class ListWriter extends Writer {
   ListWriter(Site site) {
     super(site);
     elements = childWriter(0, Expr.of(0L));
-    length = shape.layout() == Layout.ARRAY ? null
-        : cursor(elements.member(Abi.LENGTH), committed -> Expr.call(Abi.class, "setLength", elements.site.node(), committed));
+    length =
+        shape.layout() == Layout.ARRAY
+            ? null
+            : cursor(
+                elements.member(Abi.LENGTH),
+                committed -> Expr.call(Abi.class, "setLength", elements.site.node(), committed));
   }
 
   public Writer elements() {
@@ -30,8 +35,15 @@ public final class ListWriter extends Writer {
   /** Gives {@code row} that many elements, and returns the first of their rows. */
   public Expr begin(Code code, Expr row, Expr count) {
     if (length == null) {
-      code.ifThen(count.is(shape.width()).not(),
-          () -> code.raise(Expr.call(ListWriter.class, "wrongLength", count, Expr.constant(SqlType.class, type()))));
+      code.ifThen(
+          count.is(shape.width()).not(),
+          () ->
+              code.raise(
+                  Expr.call(
+                      ListWriter.class,
+                      "wrongLength",
+                      count,
+                      Expr.constant(SqlType.class, type()))));
       return code.let(position(row).times(shape.width()));
     }
     Expr start = code.let(length);

@@ -1,8 +1,9 @@
 package dev.ferry.runtime.column;
 
-import java.util.ArrayList;
 import dev.ferry.runtime.code.Expr;
+import java.util.ArrayList;
 import java.util.List;
+
 /** Finds the members of a STRUCT or UNION. */
 public final class MembersReader extends Reader {
   private final List<Reader> members = new ArrayList<>();

@@ -1,10 +1,11 @@
 package dev.ferry.runtime.column;
 
-import java.util.ArrayList;
 import dev.ferry.runtime.code.Code;
 import dev.ferry.runtime.code.Expr;
-import java.util.function.Function;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
+
 /** Writes a STRUCT or UNION. Every member has a row for each of its own. */
 public final class MembersWriter extends Writer {
   private final List<Writer> members = new ArrayList<>();
@@ -37,13 +38,21 @@ public final class MembersWriter extends Writer {
   void writeEmpty(Code code, Expr row) {
     // One helper serves every place, or nested structs would repeat each other's code.
     if (emptier == null) {
-      Function<List<Expr>, Expr> helper = code.owner().helper(void.class, List.of(long.class), (part, inputs) -> {
-        if (shape.layout() == Layout.SPARSE_UNION) {
-          zeroCell(part, inputs.get(0));
-        }
-        part.spread(members.size(), inputs, (item, at, i) -> members.get(i).writeAbsent(item, at.get(0)));
-        return null;
-      });
+      Function<List<Expr>, Expr> helper =
+          code.owner()
+              .helper(
+                  void.class,
+                  List.of(long.class),
+                  (part, inputs) -> {
+                    if (shape.layout() == Layout.SPARSE_UNION) {
+                      zeroCell(part, inputs.get(0));
+                    }
+                    part.spread(
+                        members.size(),
+                        inputs,
+                        (item, at, i) -> members.get(i).writeAbsent(item, at.get(0)));
+                    return null;
+                  });
       emptier = at -> helper.apply(List.of(at));
     }
     code.run(emptier.apply(row));

@@ -1,9 +1,10 @@
 package dev.ferry.runtime.column;
 
+import dev.ferry.api.SqlType;
 import dev.ferry.runtime.code.Expr;
 import java.util.HashMap;
 import java.util.Map;
-import dev.ferry.api.SqlType;
+
 /** What readers and writers share: fields that hold their column's addresses. */
 public abstract class Node {
   final Site site;
@@ -44,7 +45,8 @@ public abstract class Node {
 
   /** The address of a row's entry in the buffer at {@code buffer} in the struct. */
   final Expr entry(int buffer, int width, Expr row) {
-    return kept("entries" + buffer, member(buffer).plus(origin().times(width))).plus(row.cast(long.class).times(width));
+    return kept("entries" + buffer, member(buffer).plus(origin().times(width)))
+        .plus(row.cast(long.class).times(width));
   }
 
   final Expr buffer(int offset) {
@@ -53,12 +55,14 @@ public abstract class Node {
 
   final Expr cell(Expr row) {
     Site.Tile tile = site.tile();
-    return tile == null ? entry(Abi.VALUES, shape.cellWidth(), row)
+    return tile == null
+        ? entry(Abi.VALUES, shape.cellWidth(), row)
         : tile.start().plus(row.cast(long.class).times(tile.pitch())).plus(tile.offset());
   }
 
   final Site child(int index, SqlType type, int nodeSize, Expr shift) {
     Expr node = buffer(Abi.CHILDREN).plus((long) index * nodeSize);
-    return new Site(type, shape.children().get(index), stages(), node, shift, Site.Role.PLAIN, null);
+    return new Site(
+        type, shape.children().get(index), stages(), node, shift, Site.Role.PLAIN, null);
   }
 }

@@ -1,13 +1,14 @@
 package dev.ferry.runtime.column;
 
-import java.util.concurrent.ConcurrentHashMap;
 import dev.ferry.runtime.code.Expr;
-import java.util.List;
-import java.util.Map;
+import dev.ferry.runtime.code.Reflection;
 import dev.ferry.runtime.memory.Memory;
 import java.lang.reflect.Method;
-import dev.ferry.runtime.code.Reflection;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import jdk.internal.misc.Unsafe;
+
 /** Loads and stores as calls on Unsafe itself, which the JIT inlines however large the method. */
 public final class Raw {
   private static final Expr UNSAFE = Expr.constant(Unsafe.class, Memory.UNSAFE);
@@ -16,12 +17,16 @@ public final class Raw {
   private Raw() {}
 
   private static Method method(String verb, Class<?> type, Class<?>... parameters) {
-    String name = verb + Character.toUpperCase(type.getName().charAt(0)) + type.getName().substring(1);
-    return METHODS.computeIfAbsent(name, unused -> Reflection.method(Unsafe.class, name, parameters));
+    String name =
+        verb + Character.toUpperCase(type.getName().charAt(0)) + type.getName().substring(1);
+    return METHODS.computeIfAbsent(
+        name, unused -> Reflection.method(Unsafe.class, name, parameters));
   }
 
   public static Expr get(Class<?> type, Expr address) {
-    return Expr.invoke(method("get", type, Object.class, long.class), List.of(UNSAFE, Expr.zero(Object.class), address));
+    return Expr.invoke(
+        method("get", type, Object.class, long.class),
+        List.of(UNSAFE, Expr.zero(Object.class), address));
   }
 
   public static Expr put(Expr address, Expr value) {

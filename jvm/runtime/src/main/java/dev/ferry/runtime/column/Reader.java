@@ -1,8 +1,9 @@
 package dev.ferry.runtime.column;
 
+import dev.ferry.api.SqlType;
 import dev.ferry.runtime.code.Expr;
 import dev.ferry.runtime.memory.Memory;
-import dev.ferry.api.SqlType;
+
 /** Emits reads of one column. This class itself reads a column that is all NULL. */
 public class Reader extends Node {
   /** A row of a column that is not encoded. */
@@ -22,8 +23,10 @@ public class Reader extends Node {
     if (shape.layout() == Layout.ALL_NULL) {
       return Expr.TRUE;
     }
-    Expr marked = shape.nulls() == Shape.BYTES ? Raw.get(byte.class, entry(Abi.VALIDITY, 1, row)).is(0).not()
-        : Expr.call(Memory.class, "bit", buffer(Abi.VALIDITY), position(row)).not();
+    Expr marked =
+        shape.nulls() == Shape.BYTES
+            ? Raw.get(byte.class, entry(Abi.VALIDITY, 1, row)).is(0).not()
+            : Expr.call(Memory.class, "bit", buffer(Abi.VALIDITY), position(row)).not();
     return hasNoValidity().not().and(marked);
   }
 

@@ -1,8 +1,9 @@
 package dev.ferry.runtime.column;
 
+import dev.ferry.runtime.memory.Memory;
 import java.util.ArrayList;
 import java.util.List;
-import dev.ferry.runtime.memory.Memory;
+
 /**
  * What generated code is specialised on: a column without its addresses and lengths.
  *
@@ -21,7 +22,8 @@ public record Shape(Layout layout, int nulls, int width, List<Shape> children) {
   public static Shape at(long node, int nodeSize) {
     Layout layout = LAYOUTS[Abi.intAt(node + Abi.LAYOUT)];
     int count = layout == Layout.ALL_NULL ? 0 : Abi.intAt(node + Abi.CHILD_COUNT);
-    List<Shape> children = count == 0 ? List.of() : allAt(Abi.child(node, 0, nodeSize), count, nodeSize);
+    List<Shape> children =
+        count == 0 ? List.of() : allAt(Abi.child(node, 0, nodeSize), count, nodeSize);
     return new Shape(layout, nullsAt(node, nodeSize), Abi.intAt(node + Abi.WIDTH), children);
   }
 
@@ -35,13 +37,15 @@ public record Shape(Layout layout, int nulls, int width, List<Shape> children) {
 
   private static int nullsAt(long node, int nodeSize) {
     int nulls = Abi.intAt(node + Abi.NULLS);
-    boolean missing = nodeSize == Abi.OUTPUT_SIZE && Memory.UNSAFE.getLong(null, node + Abi.VALIDITY) == 0;
+    boolean missing =
+        nodeSize == Abi.OUTPUT_SIZE && Memory.UNSAFE.getLong(null, node + Abi.VALIDITY) == 0;
     return missing && nulls != MEMBER ? NO_VALIDITY : nulls;
   }
 
   /** Whether a node of the same SQL type has this shape. It allocates nothing. */
   public boolean matches(long node, int nodeSize) {
-    return layout.ordinal() == Abi.intAt(node + Abi.LAYOUT) && nulls == nullsAt(node, nodeSize)
+    return layout.ordinal() == Abi.intAt(node + Abi.LAYOUT)
+        && nulls == nullsAt(node, nodeSize)
         && width == Abi.intAt(node + Abi.WIDTH)
         && (children.isEmpty() || allMatch(children, Abi.child(node, 0, nodeSize), nodeSize));
   }

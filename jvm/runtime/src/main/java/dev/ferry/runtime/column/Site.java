@@ -1,8 +1,9 @@
 package dev.ferry.runtime.column;
 
+import dev.ferry.api.SqlType;
 import dev.ferry.runtime.code.Expr;
 import java.util.List;
-import dev.ferry.api.SqlType;
+
 /**
  * Where a reader or writer finds its column. The expressions are evaluated outside the loop.
  *
@@ -11,9 +12,13 @@ import dev.ferry.api.SqlType;
  * @param role what the loop may assume of it
  * @param tile where its cells lie if they were transposed, or null
  */
-public record Site(SqlType type, Shape shape, Stages stages, Expr node, Expr shift, Role role, Tile tile) {
+public record Site(
+    SqlType type, Shape shape, Stages stages, Expr node, Expr shift, Role role, Tile tile) {
   /** PREMARKED is a top-level output whose rows C has marked as not NULL. */
-  public enum Role { PLAIN, PREMARKED }
+  public enum Role {
+    PLAIN,
+    PREMARKED
+  }
 
   /** The cell of row {@code r} is at {@code start + r * pitch + offset}. */
   public record Tile(Expr start, int pitch, int offset) {}
@@ -27,11 +32,15 @@ public record Site(SqlType type, Shape shape, Stages stages, Expr node, Expr shi
   }
 
   boolean holdsBytes() {
-    return type.id() == SqlType.Id.VARCHAR || type.id() == SqlType.Id.BLOB || type.id() == SqlType.Id.FIXED_BINARY;
+    return type.id() == SqlType.Id.VARCHAR
+        || type.id() == SqlType.Id.BLOB
+        || type.id() == SqlType.Id.FIXED_BINARY;
   }
 
   /** A MAP's one child column is a STRUCT of key and value. */
   SqlType childType(int index) {
-    return type.id() == SqlType.Id.MAP ? SqlType.struct(List.of("key", "value"), type.children()) : type.child(index);
+    return type.id() == SqlType.Id.MAP
+        ? SqlType.struct(List.of("key", "value"), type.children())
+        : type.child(index);
   }
 }

@@ -1,10 +1,11 @@
 package dev.ferry.runtime.column;
 
+import dev.ferry.api.SqlType;
+import dev.ferry.runtime.bridge.Failure;
 import dev.ferry.runtime.code.Code;
 import dev.ferry.runtime.code.Expr;
-import dev.ferry.runtime.bridge.Failure;
-import dev.ferry.api.SqlType;
 import dev.ferry.runtime.code.Variable;
+
 /** Writes a VARCHAR, BLOB or FIXED_BINARY. */
 public final class SpanWriter extends Writer {
   /** Writes a value at an address if it fits in the room there, and gives its size either way. */
@@ -16,8 +17,12 @@ public final class SpanWriter extends Writer {
 
   SpanWriter(Site site) {
     super(site);
-    size = shape.layout() == Layout.FIXED ? null
-        : cursor(member(Abi.DATA_SIZE), committed -> Raw.put(site.node().plus(Abi.DATA_SIZE), committed));
+    size =
+        shape.layout() == Layout.FIXED
+            ? null
+            : cursor(
+                member(Abi.DATA_SIZE),
+                committed -> Raw.put(site.node().plus(Abi.DATA_SIZE), committed));
   }
 
   @Override
@@ -31,17 +36,23 @@ public final class SpanWriter extends Writer {
   }
 
   public Expr room() {
-    return size == null ? Expr.of((long) shape.width()) : kept("capacity", clamped(member(Abi.DATA_CAPACITY))).minus(size);
+    return size == null
+        ? Expr.of((long) shape.width())
+        : kept("capacity", clamped(member(Abi.DATA_CAPACITY))).minus(size);
   }
 
   public void write(Code code, Expr row, Source source) {
     Expr room = code.let(room());
     Expr length = code.let(source.write(address(row), room));
     if (size == null) {
-      code.ifThen(length.is(room).not(), () -> code.raise(Expr.call(SpanWriter.class, "wrongLength", length, room)));
+      code.ifThen(
+          length.is(room).not(),
+          () -> code.raise(Expr.call(SpanWriter.class, "wrongLength", length, room)));
       return;
     }
-    code.ifThen(room.lessThan(length), () -> overflow(code, kept("node", site.node()), Expr.of(0L), size.plus(length)));
+    code.ifThen(
+        room.lessThan(length),
+        () -> overflow(code, kept("node", site.node()), Expr.of(0L), size.plus(length)));
     code.set(size, size.plus(length));
     writeEmpty(code, row);
   }

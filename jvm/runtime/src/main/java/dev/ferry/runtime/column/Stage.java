@@ -1,12 +1,13 @@
 package dev.ferry.runtime.column;
 
-import java.util.ArrayList;
 import dev.ferry.runtime.code.ClassBuilder;
 import dev.ferry.runtime.code.Code;
-import java.util.function.Consumer;
 import dev.ferry.runtime.code.Expr;
-import java.util.List;
 import dev.ferry.runtime.code.Variable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
 /** A generated method that runs outside the loop, to which any part may add steps. */
 public final class Stage {
   private final ClassBuilder owner;
@@ -30,6 +31,9 @@ public final class Stage {
   }
 
   void emit() {
-    owner.procedure(method, List.of(), code -> code.spread(steps.size(), List.of(), (part, none, i) -> steps.get(i).accept(part)));
+    owner.procedure(
+        method,
+        List.of(),
+        code -> code.spread(steps.size(), List.of(), (part, none, i) -> steps.get(i).accept(part)));
   }
 }

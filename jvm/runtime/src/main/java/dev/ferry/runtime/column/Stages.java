@@ -4,6 +4,7 @@ import dev.ferry.runtime.code.ClassBuilder;
 import dev.ferry.runtime.code.Expr;
 import dev.ferry.runtime.memory.Lease;
 import java.util.List;
+
 /**
  * The stages of one kernel.
  *
@@ -14,10 +15,16 @@ import java.util.List;
  * @param commit after each complete result
  * @param flush before C sees the output; what was not committed is dropped
  */
-public record Stages(Stage start, Stage renew, Stage input, Stage output, Stage commit, Stage flush) {
+public record Stages(
+    Stage start, Stage renew, Stage input, Stage output, Stage commit, Stage flush) {
   public static Stages of(ClassBuilder owner) {
-    return new Stages(new Stage(owner, "start"), new Stage(owner, "renew"), new Stage(owner, "locateInput"),
-        new Stage(owner, "locateOutput"), new Stage(owner, "commit"), new Stage(owner, "flush"));
+    return new Stages(
+        new Stage(owner, "start"),
+        new Stage(owner, "renew"),
+        new Stage(owner, "locateInput"),
+        new Stage(owner, "locateOutput"),
+        new Stage(owner, "commit"),
+        new Stage(owner, "flush"));
   }
 
   /** Adds the methods to the class, once every part has added its steps. */

@@ -1,7 +1,8 @@
 package dev.ferry.runtime.column;
 
-import java.time.Duration;
 import dev.ferry.runtime.bridge.Failure;
+import java.time.Duration;
+
 /** Counts of time whose unit is given as 0, 3, 6 or 9 digits of a second. */
 public final class Ticks {
   private static final long NANOS_PER_SECOND = 1_000_000_000;
@@ -32,12 +33,15 @@ public final class Ticks {
   public static long of(long seconds, int nanos, int digits, Object value) {
     long nanosPerTick = perSecond(9 - digits);
     if (nanos % nanosPerTick != 0) {
-      throw Failure.badValue(value + " has more than " + digits + " digits of a second, which its type would lose");
+      throw Failure.badValue(
+          value + " has more than " + digits + " digits of a second, which its type would lose");
     }
     // Borrowing a second keeps the least count from overflowing on the way.
     long borrowed = seconds < 0 ? 1 : 0;
     try {
-      return Math.addExact(Math.multiplyExact(seconds + borrowed, perSecond(digits)), nanos / nanosPerTick - borrowed * perSecond(digits));
+      return Math.addExact(
+          Math.multiplyExact(seconds + borrowed, perSecond(digits)),
+          nanos / nanosPerTick - borrowed * perSecond(digits));
     } catch (ArithmeticException e) {
       throw Failure.doesNotFit(value, "64 bits with " + digits + " digits of a second");
     }

@@ -1,12 +1,13 @@
 package dev.ferry.runtime.column;
 
+import dev.ferry.runtime.bridge.Failure;
 import dev.ferry.runtime.code.Code;
 import dev.ferry.runtime.code.Expr;
-import dev.ferry.runtime.bridge.Failure;
+import dev.ferry.runtime.code.Variable;
 import dev.ferry.runtime.memory.Memory;
 import java.util.function.UnaryOperator;
 import jdk.internal.misc.Unsafe;
-import dev.ferry.runtime.code.Variable;
+
 /** Emits writes to one output. This class itself writes a column that is all NULL. */
 public class Writer extends Node {
   Writer(Site site) {
@@ -29,7 +30,11 @@ public class Writer extends Node {
 
   public final void writeNull(Code code, Expr row) {
     if (shape.nulls() == Shape.NO_VALIDITY && !holdsOnlyNull()) {
-      code.raise(Expr.call(Failure.class, "badValue", Expr.text("a result is NULL, and its output has no validity")));
+      code.raise(
+          Expr.call(
+              Failure.class,
+              "badValue",
+              Expr.text("a result is NULL, and its output has no validity")));
     } else {
       writeAbsent(code, row);
     }
@@ -56,14 +61,23 @@ public class Writer extends Node {
     if (shape.nulls() == Shape.BYTES) {
       code.run(Raw.putInteger(entry(Abi.VALIDITY, 1, row), 1, Expr.of(valid ? 0 : 1)));
     } else if (shape.nulls() == Shape.BITMAP) {
-      code.run(Expr.call(Memory.class, "setBit", buffer(Abi.VALIDITY), position(row), valid ? Expr.TRUE : Expr.FALSE));
+      code.run(
+          Expr.call(
+              Memory.class,
+              "setBit",
+              buffer(Abi.VALIDITY),
+              position(row),
+              valid ? Expr.TRUE : Expr.FALSE));
     }
   }
 
   final void zeroCell(Code code, Expr row) {
     int width = shape.cellWidth();
-    code.run(Integer.bitCount(width) == 1 && width <= 8 ? Raw.putInteger(cell(row), width, Expr.of(0))
-        : Expr.constant(Unsafe.class, Memory.UNSAFE).call("setMemory", cell(row), Expr.of(width), Expr.zero(byte.class)));
+    code.run(
+        Integer.bitCount(width) == 1 && width <= 8
+            ? Raw.putInteger(cell(row), width, Expr.of(0))
+            : Expr.constant(Unsafe.class, Memory.UNSAFE)
+                .call("setMemory", cell(row), Expr.of(width), Expr.zero(byte.class)));
   }
 
   final Writer childWriter(int index, Expr shift) {
@@ -81,7 +95,9 @@ public class Writer extends Node {
 
   /** The most that this column's offsets can address. */
   final long offsetLimit() {
-    return shape.layout() == Layout.OFFSETS && shape.width() == 4 ? Integer.MAX_VALUE : Long.MAX_VALUE;
+    return shape.layout() == Layout.OFFSETS && shape.width() == 4
+        ? Integer.MAX_VALUE
+        : Long.MAX_VALUE;
   }
 
   final Expr clamped(Expr room) {

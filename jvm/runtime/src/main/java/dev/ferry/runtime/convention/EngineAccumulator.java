@@ -1,15 +1,16 @@
 package dev.ferry.runtime.convention;
 
+import dev.ferry.runtime.bridge.Failure;
+import dev.ferry.runtime.code.Reflection;
 import dev.ferry.runtime.plan.Accumulator;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
-import java.nio.ByteBuffer;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
-import dev.ferry.runtime.bridge.Failure;
-import java.lang.reflect.Method;
 import java.lang.invoke.MethodHandle;
-import dev.ferry.runtime.code.Reflection;
+import java.lang.reflect.Method;
+import java.nio.ByteBuffer;
+
 /** Calls a Doris or StarRocks aggregate as its engine does. */
 final class EngineAccumulator implements Accumulator {
   private final Object target;
@@ -30,10 +31,16 @@ final class EngineAccumulator implements Accumulator {
     finish = bound(methods.finish);
     serialize = bound(methods.serialize);
     merge = bound(methods.merge);
-    helper = doris || methods.helper == null ? bound(methods.helper) : Reflection.genericHandle(methods.helper);
+    helper =
+        doris || methods.helper == null
+            ? bound(methods.helper)
+            : Reflection.genericHandle(methods.helper);
     destroy = bound(methods.destroy);
     reset = windowUpdate == null ? null : bound(methods.reset);
-    window = windowUpdate == null ? null : bound(windowUpdate).asSpreader(Object[].class, windowUpdate.getParameterCount() - 5);
+    window =
+        windowUpdate == null
+            ? null
+            : bound(windowUpdate).asSpreader(Object[].class, windowUpdate.getParameterCount() - 5);
   }
 
   private MethodHandle bound(Method method) {
@@ -76,7 +83,8 @@ final class EngineAccumulator implements Accumulator {
 
   private void checkMerges() {
     if (serialize == null || merge == null || helper == null) {
-      throw Failure.mismatch("the class cannot serialize and merge its states, so it runs only as a window function");
+      throw Failure.mismatch(
+          "the class cannot serialize and merge its states, so it runs only as a window function");
     }
   }
 

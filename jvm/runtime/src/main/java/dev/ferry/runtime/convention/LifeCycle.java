@@ -1,19 +1,20 @@
 package dev.ferry.runtime.convention;
 
 import dev.ferry.api.Call;
-import dev.ferry.runtime.plan.CallSite;
-import java.lang.reflect.Constructor;
-import dev.ferry.runtime.plan.Convention;
-import java.lang.reflect.Executable;
+import dev.ferry.api.SqlType;
 import dev.ferry.runtime.bridge.Failure;
+import dev.ferry.runtime.code.Reflection;
+import dev.ferry.runtime.plan.CallSite;
+import dev.ferry.runtime.plan.Convention;
+import dev.ferry.runtime.plan.Settings;
+import dev.ferry.runtime.plan.UserCode;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Executable;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
-import dev.ferry.runtime.code.Reflection;
-import dev.ferry.runtime.plan.Settings;
-import dev.ferry.api.SqlType;
 import java.util.stream.Stream;
-import dev.ferry.runtime.plan.UserCode;
+
 /** Constructs, sets up and closes the objects of an author's class. */
 final class LifeCycle {
   private final Class<?> type;
@@ -28,7 +29,10 @@ final class LifeCycle {
     settings = wanted.settings();
     setUp = Reflection.method(type, "setUp", Call.class);
     prepare = Reflection.method(type, "prepare");
-    boolean needsObject = !isStatic || Stream.of(setUp, prepare).anyMatch(method -> method != null && !Modifier.isStatic(method.getModifiers()));
+    boolean needsObject =
+        !isStatic
+            || Stream.of(setUp, prepare)
+                .anyMatch(method -> method != null && !Modifier.isStatic(method.getModifiers()));
     constructor = needsObject ? findConstructor() : null;
   }
 
@@ -42,7 +46,11 @@ final class LifeCycle {
       }
     }
     boolean inner = type.isMemberClass() && !Modifier.isStatic(type.getModifiers());
-    throw Failure.mismatch(type.getName() + (inner ? " is an inner class; make it static" : " needs a public constructor with no parameters"));
+    throw Failure.mismatch(
+        type.getName()
+            + (inner
+                ? " is an inner class; make it static"
+                : " needs a public constructor with no parameters"));
   }
 
   /** An object that is ready for rows, or null if the function needs none. */
@@ -75,10 +83,15 @@ final class LifeCycle {
     return call.result();
   }
 
-  private static Object invoke(Executable member, Object target, Object... arguments) throws Throwable {
+  private static Object invoke(Executable member, Object target, Object... arguments)
+      throws Throwable {
     member.trySetAccessible();
     try {
-      return UserCode.run(() -> member instanceof Method method ? method.invoke(target, arguments) : ((Constructor<?>) member).newInstance());
+      return UserCode.run(
+          () ->
+              member instanceof Method method
+                  ? method.invoke(target, arguments)
+                  : ((Constructor<?>) member).newInstance());
     } catch (InvocationTargetException e) {
       throw e.getCause();
     }
@@ -86,10 +99,11 @@ final class LifeCycle {
 
   static void close(Object target) throws Throwable {
     if (target instanceof AutoCloseable closeable) {
-      UserCode.run(() -> {
-        closeable.close();
-        return null;
-      });
+      UserCode.run(
+          () -> {
+            closeable.close();
+            return null;
+          });
     }
   }
 

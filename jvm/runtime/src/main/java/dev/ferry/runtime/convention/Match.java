@@ -1,22 +1,28 @@
 package dev.ferry.runtime.convention;
 
-import dev.ferry.runtime.loop.Arguments;
-import java.util.ArrayList;
 import dev.ferry.runtime.code.Code;
+import dev.ferry.runtime.code.Expr;
 import dev.ferry.runtime.convert.Conversions;
 import dev.ferry.runtime.convert.Decoder;
+import dev.ferry.runtime.loop.Arguments;
 import java.lang.reflect.Executable;
-import dev.ferry.runtime.code.Expr;
-import java.util.List;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.List;
+
 /**
  * An overload fitted to a call's argument types.
  *
  * @param spreads whether the last arguments fill a varargs array
  * @param conversions with the type variables that the arguments have bound
  */
-public record Match(Overload overload, List<Decoder> decoders, boolean spreads, Conversions conversions, long cost) {
+public record Match(
+    Overload overload,
+    List<Decoder> decoders,
+    boolean spreads,
+    Conversions conversions,
+    long cost) {
   /** A primitive parameter cannot take NULL. */
   public boolean skipsNull(int argument) {
     return decoders.get(argument).type().isPrimitive();
@@ -31,9 +37,16 @@ public record Match(Overload overload, List<Decoder> decoders, boolean spreads, 
     }
     if (spreads) {
       int count = decoders.size() - single;
-      Expr array = code.let(Expr.newArray(overload.parameters().get(single).part(0).raw(), Expr.of(count)));
-      code.spread(count, List.of(array, arguments.row()), (part, inputs, i) ->
-          part.setElement(inputs.get(0), Expr.of(i), arguments.at(inputs.get(1)).read(part, single + i, decoders.get(single + i))));
+      Expr array =
+          code.let(Expr.newArray(overload.parameters().get(single).part(0).raw(), Expr.of(count)));
+      code.spread(
+          count,
+          List.of(array, arguments.row()),
+          (part, inputs, i) ->
+              part.setElement(
+                  inputs.get(0),
+                  Expr.of(i),
+                  arguments.at(inputs.get(1)).read(part, single + i, decoders.get(single + i))));
       values.add(array);
     }
     return values;

@@ -1,20 +1,21 @@
 package dev.ferry.runtime.convention;
 
-import java.util.ArrayList;
-import dev.ferry.runtime.plan.CallSite;
-import java.util.stream.Collectors;
-import java.util.Comparator;
+import dev.ferry.api.SqlType;
+import dev.ferry.runtime.bridge.Failure;
 import dev.ferry.runtime.convert.Conversions;
 import dev.ferry.runtime.convert.Decoder;
-import java.lang.reflect.Executable;
-import dev.ferry.runtime.bridge.Failure;
-import dev.ferry.runtime.plan.Info;
-import java.util.stream.IntStream;
 import dev.ferry.runtime.convert.JavaType;
-import java.util.List;
+import dev.ferry.runtime.plan.CallSite;
+import dev.ferry.runtime.plan.Info;
+import java.lang.reflect.Executable;
 import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Objects;
-import dev.ferry.api.SqlType;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
 /**
  * A method or constructor that SQL arguments may be given to.
  *
@@ -27,7 +28,8 @@ public record Overload(Executable member, List<JavaType> parameters, boolean var
   /** Leaves out the first {@code leading} and the last {@code trailing} parameters. */
   public static Overload of(JavaType owner, Executable member, int leading, int trailing) {
     List<JavaType> all = owner.parametersOf(member);
-    return new Overload(member, all.subList(leading, all.size() - trailing), member.isVarArgs() && trailing == 0);
+    return new Overload(
+        member, all.subList(leading, all.size() - trailing), member.isVarArgs() && trailing == 0);
   }
 
   private JavaType parameterFor(int argument, boolean spreads) {
@@ -37,14 +39,24 @@ public record Overload(Executable member, List<JavaType> parameters, boolean var
 
   /** Null if a parameter has no SQL type. */
   public Info.Signature signature(Conversions conversions, SqlType result) {
-    List<SqlType> types = IntStream.range(0, parameters.size()).mapToObj(i -> conversions.infer(parameterFor(i, variadic))).toList();
-    return result == null || types.stream().anyMatch(Objects::isNull) ? null : new Info.Signature(types, variadic, result);
+    List<SqlType> types =
+        IntStream.range(0, parameters.size())
+            .mapToObj(i -> conversions.infer(parameterFor(i, variadic)))
+            .toList();
+    return result == null || types.stream().anyMatch(Objects::isNull)
+        ? null
+        : new Info.Signature(types, variadic, result);
   }
 
   /** Null if the arguments do not fit. Varargs take them one by one, or else one list. */
   public Match match(List<SqlType> arguments, Conversions conversions) {
-    Match spread = variadic && arguments.size() >= parameters.size() - 1 ? match(arguments, conversions.fresh(), true) : null;
-    return spread != null || arguments.size() != parameters.size() ? spread : match(arguments, conversions.fresh(), false);
+    Match spread =
+        variadic && arguments.size() >= parameters.size() - 1
+            ? match(arguments, conversions.fresh(), true)
+            : null;
+    return spread != null || arguments.size() != parameters.size()
+        ? spread
+        : match(arguments, conversions.fresh(), false);
   }
 
   private Match match(List<SqlType> arguments, Conversions conversions, boolean spreads) {
@@ -63,12 +75,21 @@ public record Overload(Executable member, List<JavaType> parameters, boolean var
 
   /** The overload that fits best. If none does, or two fit equally, it refuses the call. */
   public static Match choose(List<Overload> overloads, CallSite site, Conversions conversions) {
-    List<Match> matches = overloads.stream().map(overload -> overload.match(site.types(), conversions)).filter(Objects::nonNull)
-        .sorted(Comparator.comparingLong(Match::cost)).toList();
+    List<Match> matches =
+        overloads.stream()
+            .map(overload -> overload.match(site.types(), conversions))
+            .filter(Objects::nonNull)
+            .sorted(Comparator.comparingLong(Match::cost))
+            .toList();
     if (matches.isEmpty()) {
-      throw Failure.mismatch("no method takes " + site + "; the candidates are:" + lines(overloads));
+      throw Failure.mismatch(
+          "no method takes " + site + "; the candidates are:" + lines(overloads));
     }
-    List<Overload> best = matches.stream().filter(match -> match.cost() == matches.get(0).cost()).map(Match::overload).toList();
+    List<Overload> best =
+        matches.stream()
+            .filter(match -> match.cost() == matches.get(0).cost())
+            .map(Match::overload)
+            .toList();
     if (best.size() > 1 && site.types().stream().noneMatch(type -> type.id() == SqlType.Id.NULL)) {
       throw Failure.mismatch(site + " fits these equally well; cast an argument:" + lines(best));
     }
@@ -81,8 +102,11 @@ public record Overload(Executable member, List<JavaType> parameters, boolean var
 
   @Override
   public String toString() {
-    String name = member instanceof Method ? member.getName() : member.getDeclaringClass().getSimpleName();
-    return name + IntStream.range(0, parameters.size()).mapToObj(i -> parameterFor(i, variadic).toString())
-        .collect(Collectors.joining(", ", "(", variadic ? "...)" : ")"));
+    String name =
+        member instanceof Method ? member.getName() : member.getDeclaringClass().getSimpleName();
+    return name
+        + IntStream.range(0, parameters.size())
+            .mapToObj(i -> parameterFor(i, variadic).toString())
+            .collect(Collectors.joining(", ", "(", variadic ? "...)" : ")"));
   }
 }

@@ -1,57 +1,91 @@
 package dev.ferry.runtime.convention;
 
+import dev.ferry.runtime.bridge.Failure;
+import dev.ferry.runtime.code.Reflection;
+import dev.ferry.runtime.convert.Conversions;
 import dev.ferry.runtime.plan.CallSite;
 import dev.ferry.runtime.plan.Convention;
-import dev.ferry.runtime.convert.Conversions;
 import dev.ferry.runtime.plan.Definition;
-import dev.ferry.runtime.bridge.Failure;
 import dev.ferry.runtime.plan.Info;
 import dev.ferry.runtime.plan.Kind;
-import java.util.List;
+import dev.ferry.runtime.plan.Plan;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
-import dev.ferry.runtime.plan.Plan;
-import dev.ferry.runtime.code.Reflection;
 import java.math.RoundingMode;
+import java.util.List;
+
 /** Scalar and table functions that are plain methods: ferry's own, Doris's and StarRocks's. */
 public final class PlainFunctions implements Convention {
   @Override
   public Definition recognise(Wanted wanted) {
-    List<Method> methods = Reflection.methods(wanted.type(), wanted.method() != null ? wanted.method() : "evaluate");
+    List<Method> methods =
+        Reflection.methods(wanted.type(), wanted.method() != null ? wanted.method() : "evaluate");
     String convention = "ferry";
     if (methods.isEmpty() && wanted.method() == null) {
-      methods = Reflection.methods(wanted.type(), "process").stream().filter(method -> method.getReturnType().isArray()).toList();
+      methods =
+          Reflection.methods(wanted.type(), "process").stream()
+              .filter(method -> method.getReturnType().isArray())
+              .toList();
       convention = "starrocks";
     }
     if (methods.isEmpty()) {
       return null;
     }
     boolean asTable = wanted.kind() == Kind.TABLE || !convention.equals("ferry");
-    List<PlainMethod> all = methods.stream().map(method -> PlainMethod.of(wanted.type(), method, asTable)).toList();
-    boolean isTable = all.stream().anyMatch(PlainMethod::isTable) && (wanted.kind() != Kind.SCALAR || all.stream().allMatch(PlainMethod::isTable));
-    return define(wanted, all.stream().filter(method -> method.isTable() == isTable).toList(), convention);
+    List<PlainMethod> all =
+        methods.stream().map(method -> PlainMethod.of(wanted.type(), method, asTable)).toList();
+    boolean isTable =
+        all.stream().anyMatch(PlainMethod::isTable)
+            && (wanted.kind() != Kind.SCALAR || all.stream().allMatch(PlainMethod::isTable));
+    return define(
+        wanted, all.stream().filter(method -> method.isTable() == isTable).toList(), convention);
   }
 
   private static Definition define(Wanted wanted, List<PlainMethod> all, String convention) {
     Conversions conversions = wanted.settings().conversions(RoundingMode.HALF_UP);
-    List<PlainMethod> usable = all.stream().filter(method -> method.signature(conversions) != null).toList();
+    List<PlainMethod> usable =
+        all.stream().filter(method -> method.signature(conversions) != null).toList();
     if (usable.isEmpty()) {
-      throw Failure.mismatch(wanted.type().getName() + "." + all.get(0).overload() + " cannot be a function: " + all.get(0).fault(conversions));
+      throw Failure.mismatch(
+          wanted.type().getName()
+              + "."
+              + all.get(0).overload()
+              + " cannot be a function: "
+              + all.get(0).fault(conversions));
     }
     List<Method> methods = usable.stream().map(PlainMethod::method).toList();
-    Info info = Info.annotated(wanted.type(), methods, convention, usable.get(0).isTable() ? Kind.TABLE : Kind.SCALAR,
-        usable.stream().map(method -> method.signature(conversions)).toList());
-    boolean isStatic = methods.stream().allMatch(method -> Modifier.isStatic(method.getModifiers()));
-    return new Plain(info, usable, new LifeCycle(wanted, isStatic && PlainMethod.finishOf(wanted.type(), usable.get(0)) == null), conversions);
+    Info info =
+        Info.annotated(
+            wanted.type(),
+            methods,
+            convention,
+            usable.get(0).isTable() ? Kind.TABLE : Kind.SCALAR,
+            usable.stream().map(method -> method.signature(conversions)).toList());
+    boolean isStatic =
+        methods.stream().allMatch(method -> Modifier.isStatic(method.getModifiers()));
+    return new Plain(
+        info,
+        usable,
+        new LifeCycle(
+            wanted, isStatic && PlainMethod.finishOf(wanted.type(), usable.get(0)) == null),
+        conversions);
   }
 
-  private record Plain(Info info, List<PlainMethod> methods, LifeCycle lifeCycle, Conversions conversions) implements Definition {
+  private record Plain(
+      Info info, List<PlainMethod> methods, LifeCycle lifeCycle, Conversions conversions)
+      implements Definition {
     @Override
     public Plan bind(CallSite site) throws Throwable {
       List<Overload> overloads = methods.stream().map(PlainMethod::overload).toList();
       Match match = Overload.choose(overloads, site, conversions);
       PlainMethod method = methods.get(overloads.indexOf(match.overload()));
-      return new PlainPlan(method, match, method.result(lifeCycle.bind(site), match.conversions()), lifeCycle, site).forKind();
+      return new PlainPlan(
+              method,
+              match,
+              method.result(lifeCycle.bind(site), match.conversions()),
+              lifeCycle,
+              site)
+          .forKind();
     }
   }
 }

@@ -1,48 +1,79 @@
 package dev.ferry.runtime.convention;
 
-import java.lang.annotation.Annotation;
 import dev.ferry.api.BytesWriter;
-import dev.ferry.runtime.convert.Conversions;
-import java.util.stream.DoubleStream;
 import dev.ferry.api.Emitter;
-import dev.ferry.runtime.bridge.Failure;
-import dev.ferry.runtime.plan.Info;
-import java.util.stream.IntStream;
-import java.util.Iterator;
-import dev.ferry.runtime.convert.JavaType;
-import java.util.List;
-import dev.ferry.runtime.convert.Lists;
-import java.util.stream.LongStream;
-import java.util.Map;
-import java.lang.reflect.Method;
-import dev.ferry.runtime.code.Reflection;
-import dev.ferry.runtime.memory.Sink;
 import dev.ferry.api.SkipNulls;
 import dev.ferry.api.SqlType;
-import java.util.stream.Stream;
 import dev.ferry.api.Table;
 import dev.ferry.api.TextWriter;
+import dev.ferry.runtime.bridge.Failure;
+import dev.ferry.runtime.code.Reflection;
+import dev.ferry.runtime.convert.Conversions;
+import dev.ferry.runtime.convert.JavaType;
+import dev.ferry.runtime.convert.Lists;
+import dev.ferry.runtime.memory.Sink;
+import dev.ferry.runtime.plan.Info;
+import java.lang.annotation.Annotation;
+import java.lang.reflect.Method;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
 /**
  * What a plain method's declaration says about it.
  *
  * @param value its result, or one of a table function's rows
  * @param last the class of a last parameter that takes the result, or null
  */
-record PlainMethod(Class<?> owner, Method method, Overload overload, JavaType value, Class<?> last, boolean isTable) {
-  private static final Map<Class<?>, Class<?>> PRIMITIVE_STREAMS = Map.of(IntStream.class, int.class, LongStream.class, long.class, DoubleStream.class, double.class);
+record PlainMethod(
+    Class<?> owner,
+    Method method,
+    Overload overload,
+    JavaType value,
+    Class<?> last,
+    boolean isTable) {
+  private static final Map<Class<?>, Class<?>> PRIMITIVE_STREAMS =
+      Map.of(
+          IntStream.class,
+          int.class,
+          LongStream.class,
+          long.class,
+          DoubleStream.class,
+          double.class);
 
   /** With {@code asTable}, a collection or array that it returns is rows and not a list. */
   static PlainMethod of(Class<?> owner, Method method, boolean asTable) {
     JavaType context = JavaType.of(owner);
     List<JavaType> parameters = context.parametersOf(method);
     JavaType last = parameters.isEmpty() ? JavaType.OBJECT : parameters.get(parameters.size() - 1);
-    if (last.raw() == Emitter.class || last.raw() == TextWriter.class || last.raw() == BytesWriter.class) {
-      JavaType value = last.raw() == Emitter.class ? last.annotatedBy(method).part(0) : JavaType.of(last.raw() == TextWriter.class ? String.class : byte[].class);
-      return new PlainMethod(owner, method, Overload.of(context, method, 0, 1), value, last.raw(), last.raw() == Emitter.class);
+    if (last.raw() == Emitter.class
+        || last.raw() == TextWriter.class
+        || last.raw() == BytesWriter.class) {
+      JavaType value =
+          last.raw() == Emitter.class
+              ? last.annotatedBy(method).part(0)
+              : JavaType.of(last.raw() == TextWriter.class ? String.class : byte[].class);
+      return new PlainMethod(
+          owner,
+          method,
+          Overload.of(context, method, 0, 1),
+          value,
+          last.raw(),
+          last.raw() == Emitter.class);
     }
     JavaType result = context.resultOf(method);
     JavaType row = rowOf(result, asTable || annotation(owner, method, Table.class) != null);
-    return new PlainMethod(owner, method, Overload.of(context, method, 0, 0), row != null ? row : result, null, row != null);
+    return new PlainMethod(
+        owner,
+        method,
+        Overload.of(context, method, 0, 0),
+        row != null ? row : result,
+        null,
+        row != null);
   }
 
   private static JavaType rowOf(JavaType result, boolean asTable) {
@@ -54,11 +85,15 @@ record PlainMethod(Class<?> owner, Method method, Overload overload, JavaType va
         return result.as(source).part(0);
       }
     }
-    return PRIMITIVE_STREAMS.containsKey(result.raw()) ? JavaType.of(PRIMITIVE_STREAMS.get(result.raw())) : null;
+    return PRIMITIVE_STREAMS.containsKey(result.raw())
+        ? JavaType.of(PRIMITIVE_STREAMS.get(result.raw()))
+        : null;
   }
 
   private static <A extends Annotation> A annotation(Class<?> owner, Method method, Class<A> type) {
-    return method.isAnnotationPresent(type) ? method.getAnnotation(type) : owner.getAnnotation(type);
+    return method.isAnnotationPresent(type)
+        ? method.getAnnotation(type)
+        : owner.getAnnotation(type);
   }
 
   /** A table function's {@code finish}, which gives rows at the end of input, or null. */
@@ -72,8 +107,12 @@ record PlainMethod(Class<?> owner, Method method, Overload overload, JavaType va
       returning = null;
     }
     if ((method.pushes() ? returning : pushing) != null) {
-      throw Failure.mismatch(owner.getName() + ".finish must give its rows as " + method.method.getName() + " does: "
-          + (method.pushes() ? "to an Emitter" : "as its result"));
+      throw Failure.mismatch(
+          owner.getName()
+              + ".finish must give its rows as "
+              + method.method.getName()
+              + " does: "
+              + (method.pushes() ? "to an Emitter" : "as its result"));
     }
     return method.pushes() ? pushing : returning;
   }
@@ -96,7 +135,9 @@ record PlainMethod(Class<?> owner, Method method, Overload overload, JavaType va
     if (last != null && method.getReturnType() != void.class) {
       return null;
     }
-    return overload.signature(conversions, isTable ? Result.columnsOf(value, column(), conversions) : conversions.infer(value));
+    return overload.signature(
+        conversions,
+        isTable ? Result.columnsOf(value, column(), conversions) : conversions.infer(value));
   }
 
   /** Why it has no signature. */
@@ -107,15 +148,22 @@ record PlainMethod(Class<?> owner, Method method, Overload overload, JavaType va
     if (value.raw() == void.class) {
       return "it returns nothing";
     }
-    return Stream.concat(overload.parameters().stream(), Stream.of(value)).filter(type -> conversions.infer(type) == null)
-        .findFirst().orElse(value) + " has no SQL type";
+    return Stream.concat(overload.parameters().stream(), Stream.of(value))
+            .filter(type -> conversions.infer(type) == null)
+            .findFirst()
+            .orElse(value)
+        + " has no SQL type";
   }
 
   Result result(SqlType declared, Conversions conversions) {
     if (isTable) {
       return Result.ofRows(value, column(), declared, conversions);
     }
-    return last == null ? Result.of(value, declared, conversions)
-        : Result.of(JavaType.of(Sink.class), declared != null ? declared : conversions.infer(value), conversions);
+    return last == null
+        ? Result.of(value, declared, conversions)
+        : Result.of(
+            JavaType.of(Sink.class),
+            declared != null ? declared : conversions.infer(value),
+            conversions);
   }
 }

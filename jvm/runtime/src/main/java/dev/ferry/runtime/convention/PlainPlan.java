@@ -1,21 +1,22 @@
 package dev.ferry.runtime.convention;
 
-import dev.ferry.runtime.loop.Arguments;
-import dev.ferry.runtime.plan.CallSite;
-import dev.ferry.runtime.code.Code;
 import dev.ferry.api.Emitter;
-import dev.ferry.runtime.convert.Encoder;
-import dev.ferry.runtime.code.Expr;
-import java.util.List;
-import java.lang.reflect.Method;
-import java.lang.invoke.MethodHandle;
-import dev.ferry.runtime.plan.Plan;
-import dev.ferry.runtime.code.Reflection;
-import dev.ferry.runtime.plan.ScalarPlan;
-import dev.ferry.runtime.memory.Sink;
-import dev.ferry.runtime.column.SpanWriter;
 import dev.ferry.api.SqlType;
+import dev.ferry.runtime.code.Code;
+import dev.ferry.runtime.code.Expr;
+import dev.ferry.runtime.code.Reflection;
+import dev.ferry.runtime.column.SpanWriter;
+import dev.ferry.runtime.convert.Encoder;
+import dev.ferry.runtime.loop.Arguments;
+import dev.ferry.runtime.memory.Sink;
+import dev.ferry.runtime.plan.CallSite;
+import dev.ferry.runtime.plan.Plan;
+import dev.ferry.runtime.plan.ScalarPlan;
 import dev.ferry.runtime.plan.TablePlan;
+import java.lang.invoke.MethodHandle;
+import java.lang.reflect.Method;
+import java.util.List;
+
 /** The plan of a plain method. */
 final class PlainPlan {
   private final PlainMethod method;
@@ -64,15 +65,18 @@ final class PlainPlan {
       return lifeCycle.open(site);
     }
 
-    // With a writer, emits: function(arguments, Sink.begin(sink, address, room)); and gives the sink.
+    // With a writer, emits: function(arguments, Sink.begin(sink, address, room)); and gives the
+    // sink.
     @Override
     public Expr call(Code code, Arguments arguments) {
       if (method.last() == null) {
         return match.call(code, arguments, List.of(), List.of());
       }
       Expr sink = code.let(arguments.stages().lease(code.owner(), Sink.class));
-      Expr begun = arguments.output() instanceof SpanWriter bytes ? Expr.call(Sink.class, "begin", sink, bytes.address(arguments.row()), bytes.room())
-          : Expr.call(Sink.class, "begin", sink, Expr.of(0L), Expr.of(0L));
+      Expr begun =
+          arguments.output() instanceof SpanWriter bytes
+              ? Expr.call(Sink.class, "begin", sink, bytes.address(arguments.row()), bytes.room())
+              : Expr.call(Sink.class, "begin", sink, Expr.of(0L), Expr.of(0L));
       code.run(match.call(code, arguments, List.of(), List.of(begun)));
       return Expr.call(Sink.class, "result", sink);
     }
@@ -98,7 +102,8 @@ final class PlainPlan {
 
     @Override
     public Expr call(Code code, Arguments arguments) {
-      return match.call(code, arguments, List.of(), pushes() ? List.of(arguments.emitter()) : List.of());
+      return match.call(
+          code, arguments, List.of(), pushes() ? List.of(arguments.emitter()) : List.of());
     }
 
     @Override

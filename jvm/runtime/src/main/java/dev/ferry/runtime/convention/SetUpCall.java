@@ -1,14 +1,15 @@
 package dev.ferry.runtime.convention;
 
 import dev.ferry.api.Call;
+import dev.ferry.api.SqlType;
+import dev.ferry.runtime.code.Reflection;
 import dev.ferry.runtime.plan.CallSite;
+import dev.ferry.runtime.plan.Settings;
+import dev.ferry.runtime.plan.UserCode;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.ferry.runtime.code.Reflection;
-import dev.ferry.runtime.plan.Settings;
-import dev.ferry.api.SqlType;
-import dev.ferry.runtime.plan.UserCode;
+
 /** What a set-up method sees. Constants lie off-heap, so they can be read only while it runs. */
 final class SetUpCall implements Call {
   private final CallSite site;

@@ -2,19 +2,20 @@ package dev.ferry.runtime.convention;
 
 import dev.ferry.api.Aggregate;
 import dev.ferry.api.AggregateFactory;
-import dev.ferry.runtime.plan.CallSite;
 import dev.ferry.api.Codec;
-import dev.ferry.runtime.plan.Convention;
+import dev.ferry.api.SkipNulls;
 import dev.ferry.runtime.convert.Conversions;
+import dev.ferry.runtime.plan.CallSite;
+import dev.ferry.runtime.plan.Convention;
 import dev.ferry.runtime.plan.Definition;
 import dev.ferry.runtime.plan.Info;
 import dev.ferry.runtime.plan.Kind;
+import dev.ferry.runtime.plan.Plan;
+import dev.ferry.runtime.plan.UserCode;
+import java.math.RoundingMode;
 import java.util.List;
 import java.util.Objects;
-import dev.ferry.runtime.plan.Plan;
-import java.math.RoundingMode;
-import dev.ferry.api.SkipNulls;
-import dev.ferry.runtime.plan.UserCode;
+
 /** ferry's own aggregates: {@link Aggregate} and {@link AggregateFactory}. */
 public final class TypedAggregates implements Convention {
   @Override
@@ -26,11 +27,17 @@ public final class TypedAggregates implements Convention {
     }
     LifeCycle lifeCycle = new LifeCycle(wanted, false);
     Conversions conversions = wanted.settings().conversions(RoundingMode.HALF_UP);
-    List<Info.Signature> signatures = isFactory ? List.of() : List.of(new TypedParts(type).signature(conversions));
-    return new Typed(Info.annotated(type, List.of(), "ferry", Kind.AGGREGATE, signatures), wanted, lifeCycle, conversions);
+    List<Info.Signature> signatures =
+        isFactory ? List.of() : List.of(new TypedParts(type).signature(conversions));
+    return new Typed(
+        Info.annotated(type, List.of(), "ferry", Kind.AGGREGATE, signatures),
+        wanted,
+        lifeCycle,
+        conversions);
   }
 
-  private record Typed(Info info, Wanted wanted, LifeCycle lifeCycle, Conversions conversions) implements Definition {
+  private record Typed(Info info, Wanted wanted, LifeCycle lifeCycle, Conversions conversions)
+      implements Definition {
     @Override
     public Plan bind(CallSite site) throws Throwable {
       SetUpCall call = new SetUpCall(site, wanted.settings());
@@ -39,7 +46,13 @@ public final class TypedAggregates implements Convention {
         Codec<?> codec = UserCode.run(opened.aggregate()::codec);
         String schema = codec == null ? null : UserCode.run(codec::schema);
         boolean skipsNulls = wanted.type().isAnnotationPresent(SkipNulls.class);
-        return new TypedPlan(opened.aggregate().getClass(), site, call.result(), conversions, schema, skipsNulls,
+        return new TypedPlan(
+            opened.aggregate().getClass(),
+            site,
+            call.result(),
+            conversions,
+            schema,
+            skipsNulls,
             () -> open(new SetUpCall(site, wanted.settings())));
       } finally {
         opened.close();
@@ -49,7 +62,11 @@ public final class TypedAggregates implements Convention {
     private TypedPlan.Opened open(SetUpCall call) throws Throwable {
       Object object = lifeCycle.open(call);
       try {
-        Object aggregate = object instanceof AggregateFactory factory ? call.lendTo(() -> Objects.requireNonNull(factory.create(call), "create gave null")) : object;
+        Object aggregate =
+            object instanceof AggregateFactory factory
+                ? call.lendTo(
+                    () -> Objects.requireNonNull(factory.create(call), "create gave null"))
+                : object;
         return new TypedPlan.Opened(object, (Aggregate<?, ?, ?>) aggregate);
       } catch (Exception e) {
         LifeCycle.closeAfter(e, object);

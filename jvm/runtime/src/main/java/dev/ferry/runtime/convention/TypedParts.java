@@ -1,14 +1,15 @@
 package dev.ferry.runtime.convention;
 
 import dev.ferry.api.Aggregate;
-import dev.ferry.runtime.convert.Conversions;
 import dev.ferry.runtime.bridge.Failure;
-import dev.ferry.runtime.plan.Info;
-import dev.ferry.runtime.convert.JavaType;
-import java.util.List;
-import java.lang.reflect.Method;
 import dev.ferry.runtime.code.Reflection;
+import dev.ferry.runtime.convert.Conversions;
+import dev.ferry.runtime.convert.JavaType;
 import dev.ferry.runtime.convert.Structs;
+import dev.ferry.runtime.plan.Info;
+import java.lang.reflect.Method;
+import java.util.List;
+
 /** The input, state and result types of an {@link Aggregate}. */
 record TypedParts(Class<?> type, JavaType input, JavaType state, JavaType result) {
   TypedParts(Class<?> type) {
@@ -34,13 +35,20 @@ record TypedParts(Class<?> type, JavaType input, JavaType state, JavaType result
 
   /** Takes an argument for each component of a record, or is null for any other input. */
   Overload spread() {
-    return Structs.isRecord(input.raw()) ? Overload.of(input, Reflection.canonicalConstructor(input.raw()), 0, 0) : null;
+    return Structs.isRecord(input.raw())
+        ? Overload.of(input, Reflection.canonicalConstructor(input.raw()), 0, 0)
+        : null;
   }
 
   Info.Signature signature(Conversions conversions) {
-    Info.Signature signature = (spread() != null ? spread() : whole()).signature(conversions, conversions.infer(result));
+    Info.Signature signature =
+        (spread() != null ? spread() : whole()).signature(conversions, conversions.infer(result));
     if (signature == null) {
-      throw Failure.mismatch(type.getName() + " cannot be a function: " + (conversions.infer(result) == null ? result : input) + " has no SQL type");
+      throw Failure.mismatch(
+          type.getName()
+              + " cannot be a function: "
+              + (conversions.infer(result) == null ? result : input)
+              + " has no SQL type");
     }
     return signature;
   }

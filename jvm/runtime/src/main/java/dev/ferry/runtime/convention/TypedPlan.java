@@ -1,29 +1,30 @@
 package dev.ferry.runtime.convention;
 
-import dev.ferry.runtime.plan.Accumulator;
 import dev.ferry.api.Aggregate;
-import dev.ferry.runtime.plan.AggregatePlan;
-import dev.ferry.runtime.loop.Arguments;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import dev.ferry.runtime.plan.CallSite;
-import dev.ferry.runtime.code.Code;
 import dev.ferry.api.Codec;
-import java.lang.reflect.Constructor;
-import dev.ferry.runtime.convert.Conversions;
-import java.io.DataInputStream;
-import java.io.DataOutputStream;
-import dev.ferry.runtime.convert.Encoder;
-import dev.ferry.runtime.code.Expr;
-import dev.ferry.runtime.bridge.Failure;
-import java.io.IOException;
-import java.util.List;
 import dev.ferry.api.Reversible;
 import dev.ferry.api.SkipNulls;
 import dev.ferry.api.SqlType;
 import dev.ferry.runtime.aggregate.StateCodecs;
+import dev.ferry.runtime.bridge.Failure;
 import dev.ferry.runtime.bridge.Status;
+import dev.ferry.runtime.code.Code;
+import dev.ferry.runtime.code.Expr;
+import dev.ferry.runtime.convert.Conversions;
+import dev.ferry.runtime.convert.Encoder;
+import dev.ferry.runtime.loop.Arguments;
+import dev.ferry.runtime.plan.Accumulator;
+import dev.ferry.runtime.plan.AggregatePlan;
+import dev.ferry.runtime.plan.CallSite;
 import dev.ferry.runtime.plan.UserCode;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.lang.reflect.Constructor;
+import java.util.List;
+
 /** The plan of an {@link Aggregate}. */
 final class TypedPlan implements AggregatePlan {
   /** An aggregate, and the object that made it, which may be itself. */
@@ -48,13 +49,26 @@ final class TypedPlan implements AggregatePlan {
   private final UserCode.Step<Opened> opener;
 
   /** {@code ownSchema} is that of the author's codec, or null if there is none. */
-  TypedPlan(Class<?> type, CallSite site, SqlType declared, Conversions conversions, String ownSchema, boolean skipsNulls, UserCode.Step<Opened> opener) {
+  TypedPlan(
+      Class<?> type,
+      CallSite site,
+      SqlType declared,
+      Conversions conversions,
+      String ownSchema,
+      boolean skipsNulls,
+      UserCode.Step<Opened> opener) {
     this.type = type;
     this.opener = opener;
     this.skipsNulls = skipsNulls || type.isAnnotationPresent(SkipNulls.class);
     parts = new TypedParts(type);
     Match whole = parts.whole().match(site.types(), conversions);
-    match = whole != null ? whole : Overload.choose(List.of(parts.spread() != null ? parts.spread() : parts.whole()), site, conversions);
+    match =
+        whole != null
+            ? whole
+            : Overload.choose(
+                List.of(parts.spread() != null ? parts.spread() : parts.whole()),
+                site,
+                conversions);
     result = Result.of(parts.result(), declared, match.conversions());
     StateCodecs codecs = new StateCodecs();
     derived = ownSchema == null ? codecs.derive(parts.state()) : null;
@@ -115,13 +129,21 @@ final class TypedPlan implements AggregatePlan {
     Opened opened = opener.run();
     if (opened.aggregate().getClass() != type) {
       opened.close();
-      throw Failure.mismatch("create gave a " + type.getName() + " and then, for the same call, a " + opened.aggregate().getClass().getName());
+      throw Failure.mismatch(
+          "create gave a "
+              + type.getName()
+              + " and then, for the same call, a "
+              + opened.aggregate().getClass().getName());
     }
-    Aggregate<Object, Object, Object> aggregate = (Aggregate<Object, Object, Object>) opened.aggregate();
-    return new Typed(opened, aggregate, derived != null ? derived : UserCode.run(aggregate::codec), mutable);
+    Aggregate<Object, Object, Object> aggregate =
+        (Aggregate<Object, Object, Object>) opened.aggregate();
+    return new Typed(
+        opened, aggregate, derived != null ? derived : UserCode.run(aggregate::codec), mutable);
   }
 
-  private record Typed(Opened opened, Aggregate<Object, Object, Object> target, Codec<Object> codec, boolean mutable) implements Accumulator {
+  private record Typed(
+      Opened opened, Aggregate<Object, Object, Object> target, Codec<Object> codec, boolean mutable)
+      implements Accumulator {
     @Override
     public Object start() {
       return target.start();
@@ -148,7 +170,8 @@ final class TypedPlan implements AggregatePlan {
     public Object mergeWritten(Object state, DataInputStream in) throws IOException {
       Object read = codec.read(in);
       if (in.available() > 0) {
-        throw new Failure(Status.BAD_STATE, "the codec read less of a partial state than was written");
+        throw new Failure(
+            Status.BAD_STATE, "the codec read less of a partial state than was written");
       }
       return target.merge(state != null ? state : target.start(), read);
     }

@@ -1,23 +1,34 @@
 package dev.ferry.runtime.convert;
 
-import java.util.ArrayList;
+import dev.ferry.api.SqlType;
 import dev.ferry.runtime.code.Expr;
-import java.util.function.Function;
+import java.lang.reflect.TypeVariable;
+import java.math.RoundingMode;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.function.IntFunction;
 import java.util.List;
 import java.util.Map;
-import java.math.RoundingMode;
 import java.util.Set;
-import dev.ferry.api.SqlType;
+import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.stream.Stream;
-import java.lang.reflect.TypeVariable;
+
 /** Asks each family in turn, and remembers the SQL types that type variables have stood for. */
 public final class Conversions {
   private static final int MAX_DEPTH = 64;
-  private static final List<Family> BUILT_IN = List.of(new Numbers(), new Strings(), new Decimals(), new Times(), new Labels(),
-      new Lists(), new Maps(), new Structs(), new Unions(), new Naturals());
+  private static final List<Family> BUILT_IN =
+      List.of(
+          new Numbers(),
+          new Strings(),
+          new Decimals(),
+          new Times(),
+          new Labels(),
+          new Lists(),
+          new Maps(),
+          new Structs(),
+          new Unions(),
+          new Naturals());
 
   private final List<Family> families;
   private final RoundingMode rounding;
@@ -76,10 +87,15 @@ public final class Conversions {
       if (java.variable() != null) {
         variables.putIfAbsent(java.variable(), sql);
       }
-      return new Decoder(java.raw(), java.raw().isPrimitive() ? 1 : 0, (code, reader, row) -> Expr.zero(java.raw()));
+      return new Decoder(
+          java.raw(),
+          java.raw().isPrimitive() ? 1 : 0,
+          (code, reader, row) -> Expr.zero(java.raw()));
     }
     if (java.variable() != null) {
-      SqlType bound = variables.merge(java.variable(), sql, (old, given) -> old.id() == SqlType.Id.NULL ? given : old);
+      SqlType bound =
+          variables.merge(
+              java.variable(), sql, (old, given) -> old.id() == SqlType.Id.NULL ? given : old);
       if (!bound.equals(sql)) {
         return null;
       }

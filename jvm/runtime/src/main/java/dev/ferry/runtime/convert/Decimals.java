@@ -1,20 +1,23 @@
 package dev.ferry.runtime.convert;
 
-import java.math.BigDecimal;
-import java.math.BigInteger;
-import dev.ferry.runtime.column.Carriers;
+import dev.ferry.api.SqlType;
+import dev.ferry.runtime.bridge.Failure;
 import dev.ferry.runtime.code.Casts;
 import dev.ferry.runtime.code.Expr;
-import dev.ferry.runtime.bridge.Failure;
+import dev.ferry.runtime.column.Carriers;
+import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.math.RoundingMode;
-import dev.ferry.api.SqlType;
+
 /** BigDecimal, and other numbers where they meet a DECIMAL. */
 public final class Decimals implements Family {
   private static final int EXACT_POWERS_OF_TEN = 22;
 
   @Override
   public SqlType infer(JavaType java, Conversions all) {
-    return java.raw() != BigDecimal.class ? null : java.decimal() != null ? java.decimal() : SqlType.ANY;
+    return java.raw() != BigDecimal.class
+        ? null
+        : java.decimal() != null ? java.decimal() : SqlType.ANY;
   }
 
   @Override
@@ -22,12 +25,17 @@ public final class Decimals implements Family {
     boolean isDecimal = sql.id() == SqlType.Id.DECIMAL;
     Expr scale = Expr.of(sql.scale());
     if (java.raw() == BigDecimal.class && (isDecimal || Carriers.isInteger(sql))) {
-      return Decoder.ofCarrier(BigDecimal.class, isDecimal ? Decoder.EXACT : Decoder.WIDER * 16,
+      return Decoder.ofCarrier(
+          BigDecimal.class,
+          isDecimal ? Decoder.EXACT : Decoder.WIDER * 16,
           unscaled -> Expr.call(Decimals.class, "of", unscaled, scale));
     }
     if (isDecimal && Casts.unboxed(java.raw()) == double.class) {
-      Expr divisor = Expr.constant(Double.class, Double.valueOf("1e" + sql.scale())).cast(double.class);
-      return Decoder.ofCarrier(java.raw(), Decoder.ROUNDED + (java.raw().isPrimitive() ? 0 : 1),
+      Expr divisor =
+          Expr.constant(Double.class, Double.valueOf("1e" + sql.scale())).cast(double.class);
+      return Decoder.ofCarrier(
+          java.raw(),
+          Decoder.ROUNDED + (java.raw().isPrimitive() ? 0 : 1),
           unscaled -> Expr.call(Decimals.class, "toDouble", unscaled, scale, divisor));
     }
     return null;
@@ -39,14 +47,28 @@ public final class Decimals implements Family {
     if (plain == BigDecimal.class && sql.id() == SqlType.Id.DOUBLE) {
       return Encoder.ofCarrier(plain, value -> value.call("doubleValue"));
     }
-    if (sql.id() != SqlType.Id.DECIMAL || !(Number.class.isAssignableFrom(Casts.boxed(plain)) && plain.getClassLoader() == null)) {
+    if (sql.id() != SqlType.Id.DECIMAL
+        || !(Number.class.isAssignableFrom(Casts.boxed(plain)) && plain.getClassLoader() == null)) {
       return null;
     }
-    return Encoder.ofCarrier(java.raw(), value -> {
-      Expr exact = plain == BigDecimal.class ? value : Expr.call(Decimals.class, "of", value.cast(Casts.boxed(plain)));
-      Expr fitted = Expr.call(Decimals.class, "fit", exact, Expr.constant(SqlType.class, sql), Expr.constant(RoundingMode.class, all.rounding()));
-      return Carriers.classOf(sql) == long.class ? fitted.call("scaleByPowerOfTen", Expr.of(sql.scale())).call("longValue") : fitted.call("unscaledValue");
-    });
+    return Encoder.ofCarrier(
+        java.raw(),
+        value -> {
+          Expr exact =
+              plain == BigDecimal.class
+                  ? value
+                  : Expr.call(Decimals.class, "of", value.cast(Casts.boxed(plain)));
+          Expr fitted =
+              Expr.call(
+                  Decimals.class,
+                  "fit",
+                  exact,
+                  Expr.constant(SqlType.class, sql),
+                  Expr.constant(RoundingMode.class, all.rounding()));
+          return Carriers.classOf(sql) == long.class
+              ? fitted.call("scaleByPowerOfTen", Expr.of(sql.scale())).call("longValue")
+              : fitted.call("unscaledValue");
+        });
   }
 
   public static BigDecimal of(long unscaled, int scale) {
@@ -54,7 +76,9 @@ public final class Decimals implements Family {
   }
 
   public static BigDecimal of(BigInteger unscaled, int scale) {
-    return unscaled.bitLength() < 64 ? of(unscaled.longValue(), scale) : new BigDecimal(unscaled, scale);
+    return unscaled.bitLength() < 64
+        ? of(unscaled.longValue(), scale)
+        : new BigDecimal(unscaled, scale);
   }
 
   public static BigDecimal of(Number number) {
@@ -67,12 +91,15 @@ public final class Decimals implements Family {
 
   /** The nearest double. One division gives it when both operands are exact. */
   public static double toDouble(long unscaled, int scale, double divisor) {
-    boolean exact = unscaled > -(1L << 53) && unscaled < 1L << 53 && scale >= 0 && scale <= EXACT_POWERS_OF_TEN;
+    boolean exact =
+        unscaled > -(1L << 53) && unscaled < 1L << 53 && scale >= 0 && scale <= EXACT_POWERS_OF_TEN;
     return exact ? unscaled / divisor : Double.parseDouble(of(unscaled, scale).toString());
   }
 
   public static double toDouble(BigInteger unscaled, int scale, double divisor) {
-    return unscaled.bitLength() < 64 ? toDouble(unscaled.longValue(), scale, divisor) : Double.parseDouble(of(unscaled, scale).toString());
+    return unscaled.bitLength() < 64
+        ? toDouble(unscaled.longValue(), scale, divisor)
+        : Double.parseDouble(of(unscaled, scale).toString());
   }
 
   /** Rounds to the type's scale, and fails the row if the digits then pass its precision. */

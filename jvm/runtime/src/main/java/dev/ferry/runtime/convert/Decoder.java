@@ -1,13 +1,14 @@
 package dev.ferry.runtime.convert;
 
+import dev.ferry.runtime.bridge.Failure;
 import dev.ferry.runtime.code.Code;
 import dev.ferry.runtime.code.Expr;
-import dev.ferry.runtime.bridge.Failure;
-import java.util.List;
+import dev.ferry.runtime.code.Variable;
 import dev.ferry.runtime.column.Reader;
 import dev.ferry.runtime.column.ScalarReader;
+import java.util.List;
 import java.util.function.UnaryOperator;
-import dev.ferry.runtime.code.Variable;
+
 /**
  * Emits the conversion of one SQL type to one Java type.
  *
@@ -35,18 +36,29 @@ public record Decoder(Class<?> type, long cost, Body body) {
 
   /** A decoder that converts a fixed-width type's carrier. */
   public static Decoder ofCarrier(Class<?> type, long cost, UnaryOperator<Expr> convert) {
-    return new Decoder(type, cost, (code, reader, row) -> convert.apply(((ScalarReader) reader).read(row)));
+    return new Decoder(
+        type, cost, (code, reader, row) -> convert.apply(((ScalarReader) reader).read(row)));
   }
 
   /** A decoder whose code has a method of its own, so that nesting keeps methods small. */
   public static Decoder outlined(Class<?> type, long cost, Body body) {
-    return new Decoder(type, cost, (code, reader, row) ->
-        code.owner().outline(type, List.of(row.cast(long.class)), (part, inputs) -> body.decode(part, reader, inputs.get(0))));
+    return new Decoder(
+        type,
+        cost,
+        (code, reader, row) ->
+            code.owner()
+                .outline(
+                    type,
+                    List.of(row.cast(long.class)),
+                    (part, inputs) -> body.decode(part, reader, inputs.get(0))));
   }
 
   /** This decoder, followed by one more step. */
   public Decoder then(Class<?> next, long extraCost, UnaryOperator<Expr> convert) {
-    return new Decoder(next, cost + extraCost, (code, reader, row) -> convert.apply(body.decode(code, reader, row).cast(type)));
+    return new Decoder(
+        next,
+        cost + extraCost,
+        (code, reader, row) -> convert.apply(body.decode(code, reader, row).cast(type)));
   }
 
   /** Reads a row that is known not to be NULL. */
@@ -61,11 +73,18 @@ public record Decoder(Class<?> type, long cost, Body body) {
   /** Reads any row. NULL is null, or fails the row if the type is primitive. */
   public Expr read(Code code, Reader reader, Expr row) {
     Variable value = code.let(Expr.zero(type));
-    code.ifElse(reader.isNull(row), () -> {
-      if (type.isPrimitive()) {
-        code.raise(Expr.call(Failure.class, "badValue", Expr.text("a nested NULL does not fit the primitive type " + type)));
-      }
-    }, () -> code.set(value, readValue(code, reader, row)));
+    code.ifElse(
+        reader.isNull(row),
+        () -> {
+          if (type.isPrimitive()) {
+            code.raise(
+                Expr.call(
+                    Failure.class,
+                    "badValue",
+                    Expr.text("a nested NULL does not fit the primitive type " + type)));
+          }
+        },
+        () -> code.set(value, readValue(code, reader, row)));
     return value;
   }
 }

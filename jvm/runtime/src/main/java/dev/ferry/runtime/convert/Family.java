@@ -1,6 +1,7 @@
 package dev.ferry.runtime.convert;
 
 import dev.ferry.api.SqlType;
+
 /** The conversions of a few Java types. Each method returns null for what is not its own. */
 public interface Family {
   /** The SQL type that a Java type implies. It holds ANY where the Java type leaves it open. */

@@ -1,21 +1,22 @@
 package dev.ferry.runtime.convert;
 
-import java.lang.reflect.AnnotatedElement;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.stream.Collectors;
-import java.lang.reflect.Constructor;
 import dev.ferry.api.Decimal;
+import dev.ferry.api.SqlType;
+import java.lang.reflect.AnnotatedElement;
+import java.lang.reflect.Constructor;
 import java.lang.reflect.Executable;
 import java.lang.reflect.GenericArrayType;
-import java.util.List;
 import java.lang.reflect.Method;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
-import dev.ferry.api.SqlType;
 import java.lang.reflect.Type;
 import java.lang.reflect.TypeVariable;
 import java.lang.reflect.WildcardType;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Collectors;
+
 /**
  * A Java type with its type arguments resolved.
  *
@@ -23,12 +24,14 @@ import java.lang.reflect.WildcardType;
  * @param variable the type variable that it stands for, or null
  * @param decimal the SQL type that an annotation gives its BigDecimals, or null
  */
-public record JavaType(Class<?> raw, List<JavaType> parts, TypeVariable<?> variable, SqlType decimal) {
+public record JavaType(
+    Class<?> raw, List<JavaType> parts, TypeVariable<?> variable, SqlType decimal) {
   public static final JavaType OBJECT = of(Object.class);
 
   /** A raw type; its type arguments count as Object. */
   public static JavaType of(Class<?> raw) {
-    return new JavaType(raw, raw.isArray() ? List.of(of(raw.getComponentType())) : List.of(), null, null);
+    return new JavaType(
+        raw, raw.isArray() ? List.of(of(raw.getComponentType())) : List.of(), null, null);
   }
 
   public JavaType part(int index) {
@@ -42,13 +45,16 @@ public record JavaType(Class<?> raw, List<JavaType> parts, TypeVariable<?> varia
   /** Takes on the element's {@link Decimal} annotation, if it has one. */
   public JavaType annotatedBy(AnnotatedElement element) {
     Decimal given = element.getAnnotation(Decimal.class);
-    return given == null ? this : new JavaType(raw, parts, variable, SqlType.decimal(given.precision(), given.scale()));
+    return given == null
+        ? this
+        : new JavaType(raw, parts, variable, SqlType.decimal(given.precision(), given.scale()));
   }
 
   /** Resolves a type that occurs in a member of this class or of one of its supertypes. */
   public JavaType resolve(Type type) {
     if (type instanceof ParameterizedType generic) {
-      List<JavaType> arguments = Arrays.stream(generic.getActualTypeArguments()).map(this::resolve).toList();
+      List<JavaType> arguments =
+          Arrays.stream(generic.getActualTypeArguments()).map(this::resolve).toList();
       return new JavaType((Class<?>) generic.getRawType(), arguments, null, null);
     }
     if (type instanceof GenericArrayType array) {
@@ -56,7 +62,10 @@ public record JavaType(Class<?> raw, List<JavaType> parts, TypeVariable<?> varia
       return new JavaType(element.raw.arrayType(), List.of(element), null, null);
     }
     if (type instanceof WildcardType wildcard) {
-      return resolve(wildcard.getLowerBounds().length > 0 ? wildcard.getLowerBounds()[0] : wildcard.getUpperBounds()[0]);
+      return resolve(
+          wildcard.getLowerBounds().length > 0
+              ? wildcard.getLowerBounds()[0]
+              : wildcard.getUpperBounds()[0]);
     }
     return type instanceof TypeVariable<?> named ? resolveVariable(named) : of((Class<?>) type);
   }
@@ -69,7 +78,8 @@ public record JavaType(Class<?> raw, List<JavaType> parts, TypeVariable<?> varia
       }
     }
     Type bound = named.getBounds()[0];
-    Class<?> erased = resolve(bound instanceof ParameterizedType generic ? generic.getRawType() : bound).raw;
+    Class<?> erased =
+        resolve(bound instanceof ParameterizedType generic ? generic.getRawType() : bound).raw;
     return new JavaType(erased, List.of(), named, null);
   }
 
@@ -83,7 +93,9 @@ public record JavaType(Class<?> raw, List<JavaType> parts, TypeVariable<?> varia
       parents.add(raw.getGenericSuperclass());
     }
     for (Type parent : parents) {
-      if (ancestor.isAssignableFrom((Class<?>) (parent instanceof ParameterizedType generic ? generic.getRawType() : parent))) {
+      if (ancestor.isAssignableFrom(
+          (Class<?>)
+              (parent instanceof ParameterizedType generic ? generic.getRawType() : parent))) {
         return resolve(parent).as(ancestor).with(decimal);
       }
     }
@@ -103,7 +115,9 @@ public record JavaType(Class<?> raw, List<JavaType> parts, TypeVariable<?> varia
       // The compiler leaves a compact constructor without a generic signature.
       return Arrays.stream(raw.getRecordComponents()).map(this::component).toList();
     }
-    return Arrays.stream(member.getParameters()).map(each -> resolve(each.getParameterizedType()).annotatedBy(each)).toList();
+    return Arrays.stream(member.getParameters())
+        .map(each -> resolve(each.getParameterizedType()).annotatedBy(each))
+        .toList();
   }
 
   @Override
@@ -114,6 +128,9 @@ public record JavaType(Class<?> raw, List<JavaType> parts, TypeVariable<?> varia
     if (raw.isArray()) {
       return part(0) + "[]";
     }
-    return raw.getSimpleName() + (parts.isEmpty() ? "" : parts.stream().map(JavaType::toString).collect(Collectors.joining(", ", "<", ">")));
+    return raw.getSimpleName()
+        + (parts.isEmpty()
+            ? ""
+            : parts.stream().map(JavaType::toString).collect(Collectors.joining(", ", "<", ">")));
   }
 }

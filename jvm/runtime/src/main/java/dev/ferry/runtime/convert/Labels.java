@@ -1,17 +1,21 @@
 package dev.ferry.runtime.convert;
 
-import java.util.Arrays;
-import dev.ferry.runtime.code.Expr;
+import dev.ferry.api.SqlType;
 import dev.ferry.runtime.bridge.Failure;
+import dev.ferry.runtime.code.Expr;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import dev.ferry.api.SqlType;
+
 /** Java enums and SQL's ENUM, which meet each other and strings by name. */
 public final class Labels implements Family {
   // Reading the fields does not initialise the class, as getEnumConstants would.
   private static List<String> namesOf(Class<?> type) {
-    return Arrays.stream(type.getDeclaredFields()).filter(java.lang.reflect.Field::isEnumConstant).map(java.lang.reflect.Field::getName).toList();
+    return Arrays.stream(type.getDeclaredFields())
+        .filter(java.lang.reflect.Field::isEnumConstant)
+        .map(java.lang.reflect.Field::getName)
+        .toList();
   }
 
   @Override
@@ -28,15 +32,21 @@ public final class Labels implements Family {
       return Decoder.ofCarrier(type, Decoder.WIDER, labels::element);
     }
     Decoder text = type.isEnum() ? all.decoder(sql, JavaType.of(String.class)) : null;
-    return text == null ? null : text.then(type, isEnum ? -Decoder.WIDER : Decoder.CHECKED,
-        name -> Expr.call(Labels.class, "constant", Expr.constant(Class.class, type), name));
+    return text == null
+        ? null
+        : text.then(
+            type,
+            isEnum ? -Decoder.WIDER : Decoder.CHECKED,
+            name -> Expr.call(Labels.class, "constant", Expr.constant(Class.class, type), name));
   }
 
   @Override
   public Encoder encoder(JavaType java, SqlType sql, Conversions all) {
     if (java.raw().isEnum()) {
       Encoder text = all.encoder(JavaType.of(String.class), sql);
-      return text == null ? null : text.after(java.raw(), value -> value.cast(Enum.class).call("name"));
+      return text == null
+          ? null
+          : text.after(java.raw(), value -> value.cast(Enum.class).call("name"));
     }
     if (java.raw() != String.class || sql.id() != SqlType.Id.ENUM) {
       return null;
@@ -45,14 +55,17 @@ public final class Labels implements Family {
     for (int i = 0; i < sql.names().size(); i++) {
       indices.putIfAbsent(sql.names().get(i), (long) i);
     }
-    return Encoder.ofCarrier(String.class, name -> Expr.call(Labels.class, "index", Expr.constant(Map.class, indices), name));
+    return Encoder.ofCarrier(
+        String.class,
+        name -> Expr.call(Labels.class, "index", Expr.constant(Map.class, indices), name));
   }
 
   public static <E extends Enum<E>> E constant(Class<E> type, String name) {
     try {
       return Enum.valueOf(type, name);
     } catch (IllegalArgumentException e) {
-      throw Failure.badValue("'" + name + "' is not one of " + type.getSimpleName() + "'s constants " + namesOf(type));
+      throw Failure.badValue(
+          "'" + name + "' is not one of " + type.getSimpleName() + "'s constants " + namesOf(type));
     }
   }
 

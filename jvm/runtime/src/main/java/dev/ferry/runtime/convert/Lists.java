@@ -1,18 +1,19 @@
 package dev.ferry.runtime.convert;
 
-import java.util.ArrayList;
+import dev.ferry.api.SqlType;
 import dev.ferry.runtime.code.Code;
-import java.util.Collection;
 import dev.ferry.runtime.code.Expr;
+import dev.ferry.runtime.code.Variable;
 import dev.ferry.runtime.column.ListReader;
 import dev.ferry.runtime.column.ListWriter;
-import dev.ferry.runtime.memory.Memory;
 import dev.ferry.runtime.column.Reader;
 import dev.ferry.runtime.column.ScalarReader;
 import dev.ferry.runtime.column.ScalarWriter;
-import dev.ferry.api.SqlType;
-import dev.ferry.runtime.code.Variable;
 import dev.ferry.runtime.column.Writer;
+import dev.ferry.runtime.memory.Memory;
+import java.util.ArrayList;
+import java.util.Collection;
+
 /** Collections and arrays, for LIST and ARRAY. */
 public final class Lists implements Family {
   private static boolean isList(SqlType sql) {
@@ -28,7 +29,8 @@ public final class Lists implements Family {
   }
 
   static boolean takesArrayList(JavaType java) {
-    return java.raw().isAssignableFrom(ArrayList.class) && Collection.class.isAssignableFrom(java.raw());
+    return java.raw().isAssignableFrom(ArrayList.class)
+        && Collection.class.isAssignableFrom(java.raw());
   }
 
   /** One view shows every row in turn, so it cannot stand for many elements. */
@@ -46,51 +48,74 @@ public final class Lists implements Family {
   @Override
   public Decoder decoder(SqlType sql, JavaType java, Conversions all) {
     Class<?> type = java.raw();
-    Decoder element = isList(sql) && (type.isArray() || takesArrayList(java)) ? keptDecoder(sql.child(0), elementOf(java), all) : null;
+    Decoder element =
+        isList(sql) && (type.isArray() || takesArrayList(java))
+            ? keptDecoder(sql.child(0), elementOf(java), all)
+            : null;
     if (element == null) {
       return null;
     }
-    return Decoder.outlined(type, element.cost(), (code, reader, row) -> {
-      Reader elements = ((ListReader) reader).elements();
-      ListReader.Run run = ((ListReader) reader).read(code, row);
-      if (type.isArray()) {
-        return readArray(code, element, elements, run);
-      }
-      Expr list = code.let(Expr.construct(ArrayList.class, run.count()));
-      code.repeat(run.count(), i -> code.run(list.call("add", element.read(code, elements, run.start().plus(i)))));
-      return list;
-    });
+    return Decoder.outlined(
+        type,
+        element.cost(),
+        (code, reader, row) -> {
+          Reader elements = ((ListReader) reader).elements();
+          ListReader.Run run = ((ListReader) reader).read(code, row);
+          if (type.isArray()) {
+            return readArray(code, element, elements, run);
+          }
+          Expr list = code.let(Expr.construct(ArrayList.class, run.count()));
+          code.repeat(
+              run.count(),
+              i -> code.run(list.call("add", element.read(code, elements, run.start().plus(i)))));
+          return list;
+        });
   }
 
   private static Expr readArray(Code code, Decoder element, Reader elements, ListReader.Run run) {
     Class<?> type = element.type();
     Variable array = code.declare(type.arrayType());
-    code.ifElse(elements instanceof ScalarReader cells ? cells.isPlainArrayOf(type) : Expr.FALSE, () -> {
-      code.set(array, Expr.call(Memory.class, "uninitialised", Expr.constant(Class.class, type), run.count()));
-      code.run(((ScalarReader) elements).copyTo(array, run.start()));
-    }, () -> {
-      code.set(array, Expr.newArray(type, run.count()));
-      code.repeat(run.count(), i -> code.setElement(array, i, element.read(code, elements, run.start().plus(i))));
-    });
+    code.ifElse(
+        elements instanceof ScalarReader cells ? cells.isPlainArrayOf(type) : Expr.FALSE,
+        () -> {
+          code.set(
+              array,
+              Expr.call(
+                  Memory.class, "uninitialised", Expr.constant(Class.class, type), run.count()));
+          code.run(((ScalarReader) elements).copyTo(array, run.start()));
+        },
+        () -> {
+          code.set(array, Expr.newArray(type, run.count()));
+          code.repeat(
+              run.count(),
+              i -> code.setElement(array, i, element.read(code, elements, run.start().plus(i))));
+        });
     return array;
   }
 
   @Override
   public Encoder encoder(JavaType java, SqlType sql, Conversions all) {
-    Encoder element = isList(sql) && elementOf(java) != null ? all.encoder(elementOf(java), sql.child(0)) : null;
+    Encoder element =
+        isList(sql) && elementOf(java) != null ? all.encoder(elementOf(java), sql.child(0)) : null;
     if (element == null) {
       return null;
     }
-    return Encoder.outlined(java.raw(), (code, writer, row, value) -> {
-      // A copy has one length, whatever the collection does meanwhile.
-      Expr array = java.raw().isArray() ? value : code.let(value.cast(Collection.class).call("toArray"));
-      Writer elements = ((ListWriter) writer).elements();
-      Expr start = ((ListWriter) writer).begin(code, row, array.arrayLength());
-      if (elements instanceof ScalarWriter cells && cells.isPlainArrayOf(array.type().getComponentType())) {
-        cells.copyFrom(code, array, start);
-      } else {
-        code.repeat(array.arrayLength(), i -> element.write(code, elements, code.let(start.plus(i)), array.element(i)));
-      }
-    });
+    return Encoder.outlined(
+        java.raw(),
+        (code, writer, row, value) -> {
+          // A copy has one length, whatever the collection does meanwhile.
+          Expr array =
+              java.raw().isArray() ? value : code.let(value.cast(Collection.class).call("toArray"));
+          Writer elements = ((ListWriter) writer).elements();
+          Expr start = ((ListWriter) writer).begin(code, row, array.arrayLength());
+          if (elements instanceof ScalarWriter cells
+              && cells.isPlainArrayOf(array.type().getComponentType())) {
+            cells.copyFrom(code, array, start);
+          } else {
+            code.repeat(
+                array.arrayLength(),
+                i -> element.write(code, elements, code.let(start.plus(i)), array.element(i)));
+          }
+        });
   }
 }

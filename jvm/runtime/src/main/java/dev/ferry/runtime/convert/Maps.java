@@ -1,16 +1,17 @@
 package dev.ferry.runtime.convert;
 
-import dev.ferry.runtime.code.Expr;
+import dev.ferry.api.SqlType;
 import dev.ferry.runtime.bridge.Failure;
-import java.util.LinkedHashMap;
-import java.util.List;
+import dev.ferry.runtime.code.Expr;
 import dev.ferry.runtime.column.ListReader;
 import dev.ferry.runtime.column.ListWriter;
-import java.util.Map;
 import dev.ferry.runtime.column.MembersReader;
 import dev.ferry.runtime.column.MembersWriter;
 import dev.ferry.runtime.column.Reader;
-import dev.ferry.api.SqlType;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
 /** Map, for MAP. Entries keep their order. */
 public final class Maps implements Family {
   private static JavaType part(JavaType java, int index) {
@@ -19,51 +20,78 @@ public final class Maps implements Family {
 
   @Override
   public SqlType infer(JavaType java, Conversions all) {
-    List<SqlType> parts = Map.class.isAssignableFrom(java.raw()) ? Conversions.every(2, i -> all.infer(part(java, i))) : null;
+    List<SqlType> parts =
+        Map.class.isAssignableFrom(java.raw())
+            ? Conversions.every(2, i -> all.infer(part(java, i)))
+            : null;
     return parts == null ? null : SqlType.map(parts.get(0), parts.get(1));
   }
 
   @Override
   public Decoder decoder(SqlType sql, JavaType java, Conversions all) {
-    boolean fits = sql.id() == SqlType.Id.MAP && Map.class.isAssignableFrom(java.raw()) && java.raw().isAssignableFrom(LinkedHashMap.class);
-    List<Decoder> parts = fits ? Conversions.every(2, i -> Lists.keptDecoder(sql.child(i), part(java, i), all)) : null;
+    boolean fits =
+        sql.id() == SqlType.Id.MAP
+            && Map.class.isAssignableFrom(java.raw())
+            && java.raw().isAssignableFrom(LinkedHashMap.class);
+    List<Decoder> parts =
+        fits
+            ? Conversions.every(2, i -> Lists.keptDecoder(sql.child(i), part(java, i), all))
+            : null;
     if (parts == null) {
       return null;
     }
-    return Decoder.outlined(java.raw(), Conversions.greatestCost(parts), (code, reader, row) -> {
-      ListReader.Run run = ((ListReader) reader).read(code, row);
-      Expr map = code.let(Expr.construct(LinkedHashMap.class));
-      code.repeat(run.count(), i -> {
-        Reader.Row entry = ((ListReader) reader).elements().resolve(run.start().plus(i));
-        Expr[] read = {Expr.zero(Object.class), Expr.zero(Object.class)};
-        for (int part = 0; part < 2 && entry.reader() instanceof MembersReader members; part++) {
-          read[part] = parts.get(part).read(code, members.memberAt(part), entry.index());
-        }
-        code.run(Expr.call(Maps.class, "add", map, read[0], read[1]));
-      });
-      return map;
-    });
+    return Decoder.outlined(
+        java.raw(),
+        Conversions.greatestCost(parts),
+        (code, reader, row) -> {
+          ListReader.Run run = ((ListReader) reader).read(code, row);
+          Expr map = code.let(Expr.construct(LinkedHashMap.class));
+          code.repeat(
+              run.count(),
+              i -> {
+                Reader.Row entry = ((ListReader) reader).elements().resolve(run.start().plus(i));
+                Expr[] read = {Expr.zero(Object.class), Expr.zero(Object.class)};
+                for (int part = 0;
+                    part < 2 && entry.reader() instanceof MembersReader members;
+                    part++) {
+                  read[part] = parts.get(part).read(code, members.memberAt(part), entry.index());
+                }
+                code.run(Expr.call(Maps.class, "add", map, read[0], read[1]));
+              });
+          return map;
+        });
   }
 
   @Override
   public Encoder encoder(JavaType java, SqlType sql, Conversions all) {
     boolean fits = sql.id() == SqlType.Id.MAP && Map.class.isAssignableFrom(java.raw());
-    List<Encoder> parts = fits ? Conversions.every(2, i -> all.encoder(part(java, i), sql.child(i))) : null;
+    List<Encoder> parts =
+        fits ? Conversions.every(2, i -> all.encoder(part(java, i), sql.child(i))) : null;
     if (parts == null) {
       return null;
     }
-    return Encoder.outlined(java.raw(), (code, writer, row, value) -> {
-      Expr entries = code.let(value.cast(Map.class).call("entrySet").call("toArray"));
-      MembersWriter members = (MembersWriter) ((ListWriter) writer).elements();
-      Expr start = ((ListWriter) writer).begin(code, row, entries.arrayLength());
-      code.repeat(entries.arrayLength(), i -> {
-        Expr entry = code.let(entries.element(i).cast(Map.Entry.class));
-        Expr at = code.let(start.plus(i));
-        parts.get(0).write(code, members.memberAt(0), at, Expr.call(Maps.class, "key", entry.call("getKey")));
-        parts.get(1).write(code, members.memberAt(1), at, entry.call("getValue"));
-        members.markValid(code, at);
-      });
-    });
+    return Encoder.outlined(
+        java.raw(),
+        (code, writer, row, value) -> {
+          Expr entries = code.let(value.cast(Map.class).call("entrySet").call("toArray"));
+          MembersWriter members = (MembersWriter) ((ListWriter) writer).elements();
+          Expr start = ((ListWriter) writer).begin(code, row, entries.arrayLength());
+          code.repeat(
+              entries.arrayLength(),
+              i -> {
+                Expr entry = code.let(entries.element(i).cast(Map.Entry.class));
+                Expr at = code.let(start.plus(i));
+                parts
+                    .get(0)
+                    .write(
+                        code,
+                        members.memberAt(0),
+                        at,
+                        Expr.call(Maps.class, "key", entry.call("getKey")));
+                parts.get(1).write(code, members.memberAt(1), at, entry.call("getValue"));
+                members.markValid(code, at);
+              });
+        });
   }
 
   public static Object key(Object key) {
@@ -77,7 +105,8 @@ public final class Maps implements Family {
     int before = map.size();
     map.put(key(key), value);
     if (map.size() == before) {
-      throw Failure.badValue("a MAP has the key " + key + " twice, and a Java Map would lose one value");
+      throw Failure.badValue(
+          "a MAP has the key " + key + " twice, and a Java Map would lose one value");
     }
   }
 }

@@ -1,26 +1,28 @@
 package dev.ferry.runtime.convert;
 
-import java.util.Arrays;
+import dev.ferry.api.Interval;
+import dev.ferry.api.SqlType;
+import dev.ferry.api.Variant;
+import dev.ferry.runtime.bridge.Failure;
+import dev.ferry.runtime.code.Expr;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.util.Collection;
 import java.time.Duration;
-import dev.ferry.runtime.code.Expr;
-import dev.ferry.runtime.bridge.Failure;
 import java.time.Instant;
-import dev.ferry.api.Interval;
-import java.util.List;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import dev.ferry.api.SqlType;
 import java.util.UUID;
-import dev.ferry.api.Variant;
+
 /** Object, type variables and other supertypes: the SQL type picks the class. */
 public final class Naturals implements Family {
-  private static final Set<Class<?>> OPEN = Set.of(Object.class, Number.class, Comparable.class, java.io.Serializable.class);
+  private static final Set<Class<?>> OPEN =
+      Set.of(Object.class, Number.class, Comparable.class, java.io.Serializable.class);
 
   /** The class that a parameter of type Object receives. */
   public static Class<?> classOf(SqlType sql) {
@@ -51,7 +53,9 @@ public final class Naturals implements Family {
   }
 
   private static boolean isSupertype(JavaType java, Class<?> natural) {
-    return java.raw() != natural && java.raw().isAssignableFrom(natural) && !Iterable.class.isAssignableFrom(java.raw());
+    return java.raw() != natural
+        && java.raw().isAssignableFrom(natural)
+        && !Iterable.class.isAssignableFrom(java.raw());
   }
 
   @Override
@@ -71,14 +75,26 @@ public final class Naturals implements Family {
   public Encoder encoder(JavaType java, SqlType sql, Conversions all) {
     Class<?> natural = classOf(sql);
     Encoder exact = isSupertype(java, natural) ? all.encoder(JavaType.of(natural), sql) : null;
-    return exact == null ? null : exact.after(java.raw(), value -> value.isInstance(natural)
-        .choose(value.cast(Object.class), Expr.call(Naturals.class, "coerce", value, Expr.constant(SqlType.class, sql))));
+    return exact == null
+        ? null
+        : exact.after(
+            java.raw(),
+            value ->
+                value
+                    .isInstance(natural)
+                    .choose(
+                        value.cast(Object.class),
+                        Expr.call(
+                            Naturals.class, "coerce", value, Expr.constant(SqlType.class, sql))));
   }
 
   /** Makes the type's own class from a near one, where that is exact. */
   public static Object coerce(Object value, SqlType sql) {
     Class<?> wanted = classOf(sql);
-    if (value instanceof Byte || value instanceof Short || value instanceof Integer || value instanceof Long) {
+    if (value instanceof Byte
+        || value instanceof Short
+        || value instanceof Integer
+        || value instanceof Long) {
       Object number = fromInteger(((Number) value).longValue(), wanted);
       if (number != null) {
         return number;
@@ -88,13 +104,23 @@ public final class Naturals implements Family {
       return narrow.doubleValue();
     }
     if (wanted == List.class && (value instanceof Collection || value instanceof Object[])) {
-      return Arrays.asList(value instanceof Collection<?> items ? items.toArray() : (Object[]) value);
+      return Arrays.asList(
+          value instanceof Collection<?> items ? items.toArray() : (Object[]) value);
     }
-    throw Failure.doesNotFit(value instanceof Number ? value : "a " + value.getClass().getName(), sql + ", which takes a " + wanted.getSimpleName());
+    throw Failure.doesNotFit(
+        value instanceof Number ? value : "a " + value.getClass().getName(),
+        sql + ", which takes a " + wanted.getSimpleName());
   }
 
   private static Object fromInteger(long value, Class<?> wanted) {
-    for (Number exact : List.<Number>of((byte) value, (short) value, (int) value, value, BigInteger.valueOf(value), BigDecimal.valueOf(value))) {
+    for (Number exact :
+        List.<Number>of(
+            (byte) value,
+            (short) value,
+            (int) value,
+            value,
+            BigInteger.valueOf(value),
+            BigDecimal.valueOf(value))) {
       if (exact.getClass() == wanted && exact.longValue() == value) {
         return exact;
       }

@@ -1,17 +1,33 @@
 package dev.ferry.runtime.convert;
 
-import java.math.BigInteger;
-import dev.ferry.runtime.column.Carriers;
+import dev.ferry.api.SqlType;
+import dev.ferry.runtime.bridge.Failure;
 import dev.ferry.runtime.code.Casts;
 import dev.ferry.runtime.code.Expr;
-import dev.ferry.runtime.bridge.Failure;
+import dev.ferry.runtime.column.Carriers;
+import java.math.BigInteger;
 import java.util.Map;
-import dev.ferry.api.SqlType;
+
 /** Booleans, Java's integer and floating types, their boxes, and BigInteger. */
 public final class Numbers implements Family {
-  private static final Map<Class<?>, SqlType> TYPES = Map.of(boolean.class, SqlType.BOOLEAN, byte.class, SqlType.TINYINT,
-      short.class, SqlType.SMALLINT, int.class, SqlType.INTEGER, long.class, SqlType.BIGINT, BigInteger.class, SqlType.HUGEINT,
-      float.class, SqlType.FLOAT, double.class, SqlType.DOUBLE);
+  private static final Map<Class<?>, SqlType> TYPES =
+      Map.of(
+          boolean.class,
+          SqlType.BOOLEAN,
+          byte.class,
+          SqlType.TINYINT,
+          short.class,
+          SqlType.SMALLINT,
+          int.class,
+          SqlType.INTEGER,
+          long.class,
+          SqlType.BIGINT,
+          BigInteger.class,
+          SqlType.HUGEINT,
+          float.class,
+          SqlType.FLOAT,
+          double.class,
+          SqlType.DOUBLE);
   private static final Carriers.Range UNBOUNDED = Carriers.Range.ofBits(512, true);
 
   @Override
@@ -25,7 +41,9 @@ public final class Numbers implements Family {
     SqlType own = TYPES.get(plain);
     Decoder decoder = own == null ? null : plainDecoder(sql, plain, own);
     // Between a primitive and its box, the primitive wins.
-    return decoder == null || plain == java.raw() ? decoder : decoder.then(java.raw(), 1, value -> value);
+    return decoder == null || plain == java.raw()
+        ? decoder
+        : decoder.then(java.raw(), 1, value -> value);
   }
 
   private static Decoder plainDecoder(SqlType sql, Class<?> java, SqlType own) {
@@ -44,7 +62,12 @@ public final class Numbers implements Family {
       if (exactRange(java).holds(range)) {
         return Decoder.ofCarrier(java, widening, value -> value);
       }
-      return java == float.class ? null : Decoder.ofCarrier(java, Decoder.ROUNDED, value -> value.type() == long.class ? value : value.call("doubleValue"));
+      return java == float.class
+          ? null
+          : Decoder.ofCarrier(
+              java,
+              Decoder.ROUNDED,
+              value -> value.type() == long.class ? value : value.call("doubleValue"));
     }
     Carriers.Range room = rangeOf(java);
     long cost = room.holds(range) ? widening : Decoder.CHECKED - widening;
@@ -85,17 +108,23 @@ public final class Numbers implements Family {
       if (java == double.class && carrier == float.class) {
         return Encoder.ofCarrier(java, value -> Expr.call(Numbers.class, "toFloat", value));
       }
-      return sql.equals(own) || (java == float.class && carrier == double.class) ? Encoder.ofCarrier(java, value -> value.cast(carrier)) : null;
+      return sql.equals(own) || (java == float.class && carrier == double.class)
+          ? Encoder.ofCarrier(java, value -> value.cast(carrier))
+          : null;
     }
     boolean floating = carrier == float.class || carrier == double.class;
     if (!floating && !Carriers.isInteger(sql)) {
       return null;
     }
     Carriers.Range room = floating ? exactRange(carrier) : Carriers.rangeOf(sql);
-    return Encoder.ofCarrier(java, value -> {
-      Expr checked = room.check(java == BigInteger.class ? value : value.cast(long.class), rangeOf(java), sql);
-      return convert(checked, carrier).cast(carrier);
-    });
+    return Encoder.ofCarrier(
+        java,
+        value -> {
+          Expr checked =
+              room.check(
+                  java == BigInteger.class ? value : value.cast(long.class), rangeOf(java), sql);
+          return convert(checked, carrier).cast(carrier);
+        });
   }
 
   /** A declared FLOAT rounds, as SQL's cast does, but never to infinity. */

@@ -1,24 +1,38 @@
 package dev.ferry.runtime.convert;
 
 import dev.ferry.api.BytesView;
+import dev.ferry.api.SqlType;
+import dev.ferry.api.TextView;
 import dev.ferry.runtime.code.Expr;
-import java.util.Map;
-import dev.ferry.runtime.memory.Memory;
-import dev.ferry.runtime.memory.Sink;
 import dev.ferry.runtime.column.SpanReader;
 import dev.ferry.runtime.column.SpanWriter;
-import dev.ferry.api.SqlType;
-import java.util.stream.Stream;
-import dev.ferry.api.TextView;
-import java.util.UUID;
+import dev.ferry.runtime.memory.Memory;
+import dev.ferry.runtime.memory.Sink;
 import dev.ferry.runtime.memory.Utf8;
 import dev.ferry.runtime.memory.View;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.Stream;
+
 /** String, byte[], the zero-copy views and UUID. */
 public final class Strings implements Family {
   private static final SqlType UUID_TYPE = SqlType.of(SqlType.Id.UUID);
-  private static final Map<Class<?>, SqlType> TYPES = Map.of(String.class, SqlType.VARCHAR, CharSequence.class, SqlType.VARCHAR,
-      StringBuilder.class, SqlType.VARCHAR, TextView.class, SqlType.VARCHAR, byte[].class, SqlType.BLOB, BytesView.class, SqlType.BLOB,
-      UUID.class, UUID_TYPE);
+  private static final Map<Class<?>, SqlType> TYPES =
+      Map.of(
+          String.class,
+          SqlType.VARCHAR,
+          CharSequence.class,
+          SqlType.VARCHAR,
+          StringBuilder.class,
+          SqlType.VARCHAR,
+          TextView.class,
+          SqlType.VARCHAR,
+          byte[].class,
+          SqlType.BLOB,
+          BytesView.class,
+          SqlType.BLOB,
+          UUID.class,
+          UUID_TYPE);
 
   @Override
   public SqlType infer(JavaType java, Conversions all) {
@@ -45,13 +59,22 @@ public final class Strings implements Family {
     if (!(wantsText && isText) && !(wantsBytes && (isText || isBinary(sql)))) {
       return null;
     }
-    return new Decoder(type, wantsText == isText ? Decoder.EXACT : Decoder.WIDER, (code, reader, row) -> {
-      SpanReader.Span span = ((SpanReader) reader).read(code, row);
-      if (isView(type)) {
-        return Expr.call(View.class, "show", reader.stages().lease(code.owner(), View.class), span.address(), span.length());
-      }
-      return Expr.call(wantsText ? Utf8.class : Memory.class, "read", span.address(), span.length());
-    });
+    return new Decoder(
+        type,
+        wantsText == isText ? Decoder.EXACT : Decoder.WIDER,
+        (code, reader, row) -> {
+          SpanReader.Span span = ((SpanReader) reader).read(code, row);
+          if (isView(type)) {
+            return Expr.call(
+                View.class,
+                "show",
+                reader.stages().lease(code.owner(), View.class),
+                span.address(),
+                span.length());
+          }
+          return Expr.call(
+              wantsText ? Utf8.class : Memory.class, "read", span.address(), span.length());
+        });
   }
 
   @Override
@@ -65,20 +88,40 @@ public final class Strings implements Family {
       return null;
     }
     if (CharSequence.class.isAssignableFrom(type)) {
-      return bytes(String.class, Utf8.class, "write").after(type, value -> type == String.class ? value : Expr.call(String.class, "valueOf", value));
+      return bytes(String.class, Utf8.class, "write")
+          .after(
+              type,
+              value -> type == String.class ? value : Expr.call(String.class, "valueOf", value));
     }
     if (type == byte[].class) {
-      return isText ? bytes(type, Utf8.class, "writeChecked") : bytes(type, Memory.class, "writeIfRoom");
+      return isText
+          ? bytes(type, Utf8.class, "writeChecked")
+          : bytes(type, Memory.class, "writeIfRoom");
     }
     if (isView(type) || type == Sink.class) {
-      return bytes(type, type == Sink.class ? Sink.class : View.class, "write", isText ? Expr.TRUE : Expr.FALSE);
+      return bytes(
+          type,
+          type == Sink.class ? Sink.class : View.class,
+          "write",
+          isText ? Expr.TRUE : Expr.FALSE);
     }
     return null;
   }
 
   // Emits: size = owner.method(value, address, room, extra...)
   private static Encoder bytes(Class<?> type, Class<?> owner, String method, Expr... extra) {
-    return new Encoder(type, (code, writer, row, value) -> ((SpanWriter) writer).write(code, row,
-        (address, room) -> Expr.call(owner, method, Stream.concat(Stream.of(value, address, room), Stream.of(extra)).toArray(Expr[]::new))));
+    return new Encoder(
+        type,
+        (code, writer, row, value) ->
+            ((SpanWriter) writer)
+                .write(
+                    code,
+                    row,
+                    (address, room) ->
+                        Expr.call(
+                            owner,
+                            method,
+                            Stream.concat(Stream.of(value, address, room), Stream.of(extra))
+                                .toArray(Expr[]::new))));
   }
 }

@@ -1,20 +1,21 @@
 package dev.ferry.runtime.convert;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.function.BiFunction;
-import java.util.Collection;
-import dev.ferry.runtime.code.Expr;
-import dev.ferry.runtime.bridge.Failure;
 import dev.ferry.api.Interval;
-import java.util.List;
-import java.util.Locale;
+import dev.ferry.api.SqlType;
+import dev.ferry.api.Variant;
+import dev.ferry.runtime.bridge.Failure;
+import dev.ferry.runtime.code.Expr;
+import dev.ferry.runtime.code.Reflection;
 import dev.ferry.runtime.column.MembersReader;
 import dev.ferry.runtime.column.MembersWriter;
 import java.lang.reflect.RecordComponent;
-import dev.ferry.runtime.code.Reflection;
-import dev.ferry.api.SqlType;
-import dev.ferry.api.Variant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.BiFunction;
+
 /** Records, matched by name, and positional lists, for STRUCT. */
 public final class Structs implements Family {
   /** Whether the class is an author's record, and not one that stands for another SQL type. */
@@ -22,7 +23,9 @@ public final class Structs implements Family {
     return type.isRecord() && type != Interval.class && type != Variant.class;
   }
 
-  /** The index of {@code wanted} in {@code names}: as it is, or else but for case and underscores. */
+  /**
+   * The index of {@code wanted} in {@code names}: as it is, or else but for case and underscores.
+   */
   public static int indexOf(List<String> names, String wanted) {
     int exact = names.indexOf(wanted);
     if (exact >= 0) {
@@ -39,7 +42,8 @@ public final class Structs implements Family {
 
   // A struct such as DuckDB's row(1, 2) has no names, and so is matched by position.
   private static int memberFor(SqlType sql, RecordComponent[] components, int index) {
-    boolean unnamed = sql.names().size() == components.length && sql.names().stream().allMatch(String::isEmpty);
+    boolean unnamed =
+        sql.names().size() == components.length && sql.names().stream().allMatch(String::isEmpty);
     return unnamed ? index : indexOf(sql.names(), components[index].getName());
   }
 
@@ -49,8 +53,11 @@ public final class Structs implements Family {
       return null;
     }
     RecordComponent[] components = java.raw().getRecordComponents();
-    List<SqlType> types = Conversions.every(components.length, i -> all.infer(java.component(components[i])));
-    return types == null ? null : SqlType.struct(Arrays.stream(components).map(RecordComponent::getName).toList(), types);
+    List<SqlType> types =
+        Conversions.every(components.length, i -> all.infer(java.component(components[i])));
+    return types == null
+        ? null
+        : SqlType.struct(Arrays.stream(components).map(RecordComponent::getName).toList(), types);
   }
 
   @Override
@@ -58,38 +65,75 @@ public final class Structs implements Family {
     if (sql.id() != SqlType.Id.STRUCT) {
       return null;
     }
-    return isRecord(java.raw()) ? recordDecoder(sql, java, all) : Lists.takesArrayList(java) ? listDecoder(sql, java, all) : null;
+    return isRecord(java.raw())
+        ? recordDecoder(sql, java, all)
+        : Lists.takesArrayList(java) ? listDecoder(sql, java, all) : null;
   }
 
   private static Decoder recordDecoder(SqlType sql, JavaType java, Conversions all) {
     RecordComponent[] components = java.raw().getRecordComponents();
-    List<Decoder> parts = Conversions.every(components.length, i -> {
-      int member = memberFor(sql, components, i);
-      return member < 0 ? null : Lists.keptDecoder(sql.child(member), java.component(components[i]), all);
-    });
+    List<Decoder> parts =
+        Conversions.every(
+            components.length,
+            i -> {
+              int member = memberFor(sql, components, i);
+              return member < 0
+                  ? null
+                  : Lists.keptDecoder(sql.child(member), java.component(components[i]), all);
+            });
     if (parts == null) {
       return null;
     }
-    long cost = Conversions.greatestCost(parts) + (components.length < sql.children().size() ? Decoder.WIDER : 0);
-    return Decoder.outlined(java.raw(), cost, (code, reader, row) -> {
-      List<Expr> values = Conversions.every(components.length,
-          i -> parts.get(i).read(code, ((MembersReader) reader).memberAt(memberFor(sql, components, i)), row));
-      return Expr.invoke(Reflection.canonicalConstructor(java.raw()), values);
-    });
+    long cost =
+        Conversions.greatestCost(parts)
+            + (components.length < sql.children().size() ? Decoder.WIDER : 0);
+    return Decoder.outlined(
+        java.raw(),
+        cost,
+        (code, reader, row) -> {
+          List<Expr> values =
+              Conversions.every(
+                  components.length,
+                  i ->
+                      parts
+                          .get(i)
+                          .read(
+                              code,
+                              ((MembersReader) reader).memberAt(memberFor(sql, components, i)),
+                              row));
+          return Expr.invoke(Reflection.canonicalConstructor(java.raw()), values);
+        });
   }
 
   private static Decoder listDecoder(SqlType sql, JavaType java, Conversions all) {
     JavaType element = Lists.elementOf(java);
-    List<Decoder> parts = element.raw() != Object.class ? null : Conversions.every(sql.children().size(), i -> all.decoder(sql.child(i), element));
+    List<Decoder> parts =
+        element.raw() != Object.class
+            ? null
+            : Conversions.every(sql.children().size(), i -> all.decoder(sql.child(i), element));
     if (parts == null) {
       return null;
     }
-    return Decoder.outlined(java.raw(), Decoder.GENERAL, (code, reader, row) -> {
-      Expr list = code.let(Expr.construct(ArrayList.class, Expr.of(parts.size())));
-      code.spread(parts.size(), List.of(list, row), (part, inputs, i) ->
-          part.run(inputs.get(0).call("add", parts.get(i).read(part, ((MembersReader) reader).memberAt(i), inputs.get(1)))));
-      return list;
-    });
+    return Decoder.outlined(
+        java.raw(),
+        Decoder.GENERAL,
+        (code, reader, row) -> {
+          Expr list = code.let(Expr.construct(ArrayList.class, Expr.of(parts.size())));
+          code.spread(
+              parts.size(),
+              List.of(list, row),
+              (part, inputs, i) ->
+                  part.run(
+                      inputs
+                          .get(0)
+                          .call(
+                              "add",
+                              parts
+                                  .get(i)
+                                  .read(
+                                      part, ((MembersReader) reader).memberAt(i), inputs.get(1)))));
+          return list;
+        });
   }
 
   @Override
@@ -102,9 +146,17 @@ public final class Structs implements Family {
     }
     JavaType element = Lists.elementOf(java);
     boolean positional = element != null && element.raw() == Object.class;
-    List<Encoder> parts = positional ? Conversions.every(sql.children().size(), i -> all.encoder(element, sql.child(i))) : null;
-    return parts == null ? null : members(Object[].class, parts, (values, i) -> values.element(Expr.of(i)))
-        .after(java.raw(), value -> Expr.call(Structs.class, "values", value, Expr.constant(SqlType.class, sql)));
+    List<Encoder> parts =
+        positional
+            ? Conversions.every(sql.children().size(), i -> all.encoder(element, sql.child(i)))
+            : null;
+    return parts == null
+        ? null
+        : members(Object[].class, parts, (values, i) -> values.element(Expr.of(i)))
+            .after(
+                java.raw(),
+                value ->
+                    Expr.call(Structs.class, "values", value, Expr.constant(SqlType.class, sql)));
   }
 
   private static Encoder recordEncoder(JavaType java, SqlType sql, Conversions all) {
@@ -117,14 +169,33 @@ public final class Structs implements Family {
       }
       sources[member] = components[i];
     }
-    List<Encoder> parts = Conversions.every(sources.length, i -> sources[i] == null ? null : all.encoder(java.component(sources[i]), sql.child(i)));
-    return parts == null ? null : members(java.raw(), parts, (value, i) -> Expr.invoke(sources[i].getAccessor(), List.of(value)));
+    List<Encoder> parts =
+        Conversions.every(
+            sources.length,
+            i -> sources[i] == null ? null : all.encoder(java.component(sources[i]), sql.child(i)));
+    return parts == null
+        ? null
+        : members(
+            java.raw(), parts, (value, i) -> Expr.invoke(sources[i].getAccessor(), List.of(value)));
   }
 
   /** An encoder that writes member {@code i} of a STRUCT from {@code source(value, i)}. */
-  public static Encoder members(Class<?> type, List<Encoder> parts, BiFunction<Expr, Integer, Expr> source) {
-    return Encoder.outlined(type, (code, writer, row, value) -> code.spread(parts.size(), List.of(row, value),
-        (part, inputs, i) -> parts.get(i).write(part, ((MembersWriter) writer).memberAt(i), inputs.get(0), source.apply(inputs.get(1), i))));
+  public static Encoder members(
+      Class<?> type, List<Encoder> parts, BiFunction<Expr, Integer, Expr> source) {
+    return Encoder.outlined(
+        type,
+        (code, writer, row, value) ->
+            code.spread(
+                parts.size(),
+                List.of(row, value),
+                (part, inputs, i) ->
+                    parts
+                        .get(i)
+                        .write(
+                            part,
+                            ((MembersWriter) writer).memberAt(i),
+                            inputs.get(0),
+                            source.apply(inputs.get(1), i))));
   }
 
   public static Object[] values(Object given, SqlType type) {

@@ -1,19 +1,20 @@
 package dev.ferry.runtime.convert;
 
+import dev.ferry.api.Interval;
+import dev.ferry.api.SqlType;
+import dev.ferry.runtime.bridge.Failure;
 import dev.ferry.runtime.column.Carriers;
+import dev.ferry.runtime.column.Ticks;
 import java.time.DateTimeException;
 import java.time.Duration;
-import dev.ferry.runtime.bridge.Failure;
 import java.time.Instant;
-import dev.ferry.api.Interval;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.Period;
-import dev.ferry.api.SqlType;
-import dev.ferry.runtime.column.Ticks;
 import java.time.ZoneOffset;
+
 /**
  * The steps that {@link Times} composes. Each fails the row rather than change a value.
  *
@@ -27,7 +28,8 @@ public final class Temporals {
   private Temporals() {}
 
   public static LocalDate date(long days) {
-    return LocalDate.ofEpochDay(Carriers.within(days, Integer.MIN_VALUE, Integer.MAX_VALUE, "DATE"));
+    return LocalDate.ofEpochDay(
+        Carriers.within(days, Integer.MIN_VALUE, Integer.MAX_VALUE, "DATE"));
   }
 
   public static long days(LocalDate date) {
@@ -51,14 +53,16 @@ public final class Temporals {
 
   public static LocalTime time(long ticks, int digits) {
     if (ticks < 0 || ticks >= SECONDS_PER_DAY * Ticks.perSecond(digits)) {
-      throw Failure.doesNotFit("a time of " + Ticks.toDuration(ticks, digits) + " from midnight", "LocalTime");
+      throw Failure.doesNotFit(
+          "a time of " + Ticks.toDuration(ticks, digits) + " from midnight", "LocalTime");
     }
     return LocalTime.ofNanoOfDay(ticks * Ticks.perSecond(9 - digits));
   }
 
   public static LocalDateTime dateTime(long ticks, int digits) {
     try {
-      return LocalDateTime.ofEpochSecond(Ticks.seconds(ticks, digits), Ticks.nanos(ticks, digits), ZoneOffset.UTC);
+      return LocalDateTime.ofEpochSecond(
+          Ticks.seconds(ticks, digits), Ticks.nanos(ticks, digits), ZoneOffset.UTC);
     } catch (DateTimeException e) {
       throw Failure.doesNotFit("a timestamp of " + ticks, "LocalDateTime");
     }
@@ -77,7 +81,9 @@ public final class Temporals {
   }
 
   public static Instant instant(java.util.Date value) {
-    return value instanceof java.sql.Timestamp exact ? exact.toInstant() : Instant.ofEpochMilli(value.getTime());
+    return value instanceof java.sql.Timestamp exact
+        ? exact.toInstant()
+        : Instant.ofEpochMilli(value.getTime());
   }
 
   public static OffsetDateTime inUtc(Instant value) {
@@ -114,7 +120,8 @@ public final class Temporals {
 
   public static Period period(Interval value) {
     if (!value.time().isZero()) {
-      throw Failure.badValue("an interval has a time of " + value.time() + ", which a Period would lose");
+      throw Failure.badValue(
+          "an interval has a time of " + value.time() + ", which a Period would lose");
     }
     return Period.of(0, value.months(), value.days()).normalized();
   }
@@ -124,7 +131,9 @@ public final class Temporals {
   }
 
   public static Interval interval(Period value) {
-    long months = Carriers.within(value.toTotalMonths(), Integer.MIN_VALUE, Integer.MAX_VALUE, "an INTERVAL's months");
+    long months =
+        Carriers.within(
+            value.toTotalMonths(), Integer.MIN_VALUE, Integer.MAX_VALUE, "an INTERVAL's months");
     return new Interval((int) months, value.getDays(), Duration.ZERO);
   }
 
@@ -145,20 +154,23 @@ public final class Temporals {
   }
 
   public static java.sql.Timestamp sqlTimestamp(Instant value) {
-    java.sql.Timestamp converted = new java.sql.Timestamp(Ticks.of(value.getEpochSecond(), 0, 3, value));
+    java.sql.Timestamp converted =
+        new java.sql.Timestamp(Ticks.of(value.getEpochSecond(), 0, 3, value));
     converted.setNanos(value.getNano());
     return converted;
   }
 
   public static java.util.Date utilDate(java.sql.Timestamp value) {
     if (value.getNanos() % 1_000_000 != 0) {
-      throw Failure.badValue(value + " has more than 3 digits of a second, which java.util.Date would lose");
+      throw Failure.badValue(
+          value + " has more than 3 digits of a second, which java.util.Date would lose");
     }
     return new java.util.Date(value.getTime());
   }
 
   public static LocalDateTime local(java.util.Date value) {
-    java.sql.Timestamp exact = value instanceof java.sql.Timestamp given ? given : new java.sql.Timestamp(value.getTime());
+    java.sql.Timestamp exact =
+        value instanceof java.sql.Timestamp given ? given : new java.sql.Timestamp(value.getTime());
     try {
       LocalDateTime local = exact.toLocalDateTime();
       // The reading has no era, so a year before 1 would come back as another.

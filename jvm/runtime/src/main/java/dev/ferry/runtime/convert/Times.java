@@ -1,16 +1,17 @@
 package dev.ferry.runtime.convert;
 
-import java.time.Duration;
-import dev.ferry.runtime.code.Expr;
-import java.time.Instant;
 import dev.ferry.api.Interval;
-import java.util.List;
+import dev.ferry.api.SqlType;
+import dev.ferry.runtime.code.Expr;
+import java.time.Duration;
+import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.Period;
-import dev.ferry.api.SqlType;
+import java.util.List;
+
 /** Dates, times and intervals: one row for each pair of a Java class and a SQL type. */
 public final class Times implements Family {
   /** {@code read} and {@code write} name methods of {@link Temporals}, applied in turn. */
@@ -25,27 +26,48 @@ public final class Times implements Family {
   }
 
   // A class's first row gives the type that it implies. Null means that the direction loses data.
-  private static final List<Pair> PAIRS = List.of(
-      new Pair(LocalDate.class, SqlType.Id.DATE, "date", "days"),
-      new Pair(LocalDate.class, SqlType.Id.TIMESTAMP, null, "midnight ticks"),
-      new Pair(LocalTime.class, SqlType.Id.TIME, "time", "ticks"),
-      new Pair(LocalDateTime.class, SqlType.Id.TIMESTAMP, "dateTime", "ticks"),
-      new Pair(LocalDateTime.class, SqlType.Id.DATE, "date midnight", null),
-      new Pair(Instant.class, SqlType.Id.TIMESTAMPTZ, "instant", "ticks"),
-      new Pair(OffsetDateTime.class, SqlType.Id.TIMESTAMPTZ, "instant inUtc", "instant ticks"),
-      new Pair(Interval.class, SqlType.Id.INTERVAL, "", ""),
-      new Pair(Interval.class, SqlType.Id.DURATION, "duration interval", "duration ticks"),
-      new Pair(Duration.class, SqlType.Id.INTERVAL, "duration", "interval"),
-      new Pair(Duration.class, SqlType.Id.DURATION, "duration", "ticks"),
-      new Pair(Period.class, SqlType.Id.INTERVAL, "period", "interval"),
-      new Pair(java.sql.Date.class, SqlType.Id.DATE, "date sqlDate", "local wholeDay days"),
-      new Pair(java.sql.Time.class, SqlType.Id.TIME, "time sqlTime", "localTime ticks"),
-      new Pair(java.sql.Timestamp.class, SqlType.Id.TIMESTAMP, "dateTime sqlTimestamp", "local ticks"),
-      new Pair(java.sql.Timestamp.class, SqlType.Id.TIMESTAMPTZ, "instant sqlTimestamp", "instant ticks"),
-      new Pair(java.sql.Timestamp.class, SqlType.Id.DATE, "date midnight sqlTimestamp", null),
-      new Pair(java.util.Date.class, SqlType.Id.TIMESTAMP, "dateTime sqlTimestamp utilDate", "local ticks"),
-      new Pair(java.util.Date.class, SqlType.Id.TIMESTAMPTZ, "instant sqlTimestamp utilDate", "instant ticks"),
-      new Pair(java.util.Date.class, SqlType.Id.DATE, "date midnight sqlTimestamp utilDate", "local wholeDay days"));
+  private static final List<Pair> PAIRS =
+      List.of(
+          new Pair(LocalDate.class, SqlType.Id.DATE, "date", "days"),
+          new Pair(LocalDate.class, SqlType.Id.TIMESTAMP, null, "midnight ticks"),
+          new Pair(LocalTime.class, SqlType.Id.TIME, "time", "ticks"),
+          new Pair(LocalDateTime.class, SqlType.Id.TIMESTAMP, "dateTime", "ticks"),
+          new Pair(LocalDateTime.class, SqlType.Id.DATE, "date midnight", null),
+          new Pair(Instant.class, SqlType.Id.TIMESTAMPTZ, "instant", "ticks"),
+          new Pair(OffsetDateTime.class, SqlType.Id.TIMESTAMPTZ, "instant inUtc", "instant ticks"),
+          new Pair(Interval.class, SqlType.Id.INTERVAL, "", ""),
+          new Pair(Interval.class, SqlType.Id.DURATION, "duration interval", "duration ticks"),
+          new Pair(Duration.class, SqlType.Id.INTERVAL, "duration", "interval"),
+          new Pair(Duration.class, SqlType.Id.DURATION, "duration", "ticks"),
+          new Pair(Period.class, SqlType.Id.INTERVAL, "period", "interval"),
+          new Pair(java.sql.Date.class, SqlType.Id.DATE, "date sqlDate", "local wholeDay days"),
+          new Pair(java.sql.Time.class, SqlType.Id.TIME, "time sqlTime", "localTime ticks"),
+          new Pair(
+              java.sql.Timestamp.class,
+              SqlType.Id.TIMESTAMP,
+              "dateTime sqlTimestamp",
+              "local ticks"),
+          new Pair(
+              java.sql.Timestamp.class,
+              SqlType.Id.TIMESTAMPTZ,
+              "instant sqlTimestamp",
+              "instant ticks"),
+          new Pair(java.sql.Timestamp.class, SqlType.Id.DATE, "date midnight sqlTimestamp", null),
+          new Pair(
+              java.util.Date.class,
+              SqlType.Id.TIMESTAMP,
+              "dateTime sqlTimestamp utilDate",
+              "local ticks"),
+          new Pair(
+              java.util.Date.class,
+              SqlType.Id.TIMESTAMPTZ,
+              "instant sqlTimestamp utilDate",
+              "instant ticks"),
+          new Pair(
+              java.util.Date.class,
+              SqlType.Id.DATE,
+              "date midnight sqlTimestamp utilDate",
+              "local wholeDay days"));
 
   private static Pair find(Class<?> java, SqlType.Id sql) {
     for (Pair pair : PAIRS) {
@@ -59,8 +81,12 @@ public final class Times implements Family {
   // A step that takes or gives a count of time is also given its unit.
   private static Expr apply(List<String> steps, Expr value, SqlType sql) {
     for (String step : steps) {
-      boolean counts = sql.id() != SqlType.Id.DATE && (value.type() == long.class || step.equals("ticks"));
-      value = counts ? Expr.call(Temporals.class, step, value, Expr.of(sql.scale())) : Expr.call(Temporals.class, step, value);
+      boolean counts =
+          sql.id() != SqlType.Id.DATE && (value.type() == long.class || step.equals("ticks"));
+      value =
+          counts
+              ? Expr.call(Temporals.class, step, value, Expr.of(sql.scale()))
+              : Expr.call(Temporals.class, step, value);
     }
     return value;
   }
@@ -77,13 +103,16 @@ public final class Times implements Family {
     if (pair == null || pair.read == null) {
       return null;
     }
-    long cost = java.raw() == Naturals.classOf(sql) ? Decoder.EXACT : Decoder.WIDER * pair.read.size();
+    long cost =
+        java.raw() == Naturals.classOf(sql) ? Decoder.EXACT : Decoder.WIDER * pair.read.size();
     return Decoder.ofCarrier(java.raw(), cost, value -> apply(pair.read, value, sql));
   }
 
   @Override
   public Encoder encoder(JavaType java, SqlType sql, Conversions all) {
     Pair pair = find(java.raw(), sql.id());
-    return pair == null || pair.write == null ? null : Encoder.ofCarrier(java.raw(), value -> apply(pair.write, value, sql));
+    return pair == null || pair.write == null
+        ? null
+        : Encoder.ofCarrier(java.raw(), value -> apply(pair.write, value, sql));
   }
 }

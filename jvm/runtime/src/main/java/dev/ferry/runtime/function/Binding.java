@@ -1,14 +1,16 @@
 package dev.ferry.runtime.function;
 
-import dev.ferry.runtime.plan.CallSite;
 import dev.ferry.runtime.load.Generation;
 import dev.ferry.runtime.loop.Kernel;
 import dev.ferry.runtime.loop.Kernels;
-import dev.ferry.runtime.plan.Plan;
 import dev.ferry.runtime.loop.Recipe;
+import dev.ferry.runtime.plan.CallSite;
+import dev.ferry.runtime.plan.Plan;
 import dev.ferry.runtime.plan.Settings;
+
 /** A call as planned for one generation: all that its instances share. */
-public record Binding(Generation generation, String className, CallSite site, Plan plan, Settings settings) {
+public record Binding(
+    Generation generation, String className, CallSite site, Plan plan, Settings settings) {
   /** Kernels of {@code recipe} for one instance. */
   public <K extends Kernel> Kernels<K> kernels(Recipe<K> recipe, Object target) {
     return new Kernels<>(generation.kernels(), recipe, target);

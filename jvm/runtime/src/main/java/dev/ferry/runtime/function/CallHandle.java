@@ -1,20 +1,21 @@
 package dev.ferry.runtime.function;
 
+import dev.ferry.api.SqlType;
 import dev.ferry.runtime.aggregate.Aggregation;
-import dev.ferry.runtime.plan.CallSite;
+import dev.ferry.runtime.aggregate.StateTable;
 import dev.ferry.runtime.bridge.Failure;
 import dev.ferry.runtime.bridge.Frame;
 import dev.ferry.runtime.bridge.Handle;
 import dev.ferry.runtime.bridge.Handles;
-import java.util.List;
-import dev.ferry.runtime.plan.Plan;
 import dev.ferry.runtime.bridge.Reply;
 import dev.ferry.runtime.bridge.Request;
-import dev.ferry.runtime.plan.ScalarPlan;
-import dev.ferry.api.SqlType;
-import dev.ferry.runtime.aggregate.StateTable;
 import dev.ferry.runtime.bridge.Status;
+import dev.ferry.runtime.plan.CallSite;
+import dev.ferry.runtime.plan.Plan;
+import dev.ferry.runtime.plan.ScalarPlan;
 import dev.ferry.runtime.plan.TablePlan;
+import java.util.List;
+
 /** A ferry_call. It plans again whenever its function has been loaded afresh. */
 final class CallHandle implements Handle {
   private final FunctionHandle function;
@@ -34,7 +35,10 @@ final class CallHandle implements Handle {
   static void bind(FunctionHandle function, Frame frame) throws Throwable {
     CallHandle call = new CallHandle(function, new Request(frame));
     Plan plan = call.current(frame).plan();
-    new Reply().type(plan.result()).flag(plan instanceof TablePlan table && table.pushes()).send(frame);
+    new Reply()
+        .type(plan.result())
+        .flag(plan instanceof TablePlan table && table.pushes())
+        .send(frame);
     Handles.give(frame, call);
   }
 
@@ -43,9 +47,19 @@ final class CallHandle implements Handle {
     if (found == null || found.generation().isRetired()) {
       FunctionHandle.Loaded loaded = function.current(frame);
       CallSite site = new CallSite(types, constants, declared, loaded.generation().kernels());
-      found = new Binding(loaded.generation(), loaded.type().getName(), site, loaded.definition().bind(site), function.settings());
+      found =
+          new Binding(
+              loaded.generation(),
+              loaded.type().getName(),
+              site,
+              loaded.definition().bind(site),
+              function.settings());
       if (result != null && !result.equals(found.plan().result())) {
-        throw Failure.mismatch("the function gave " + result + " when it was bound, and now gives " + found.plan().result());
+        throw Failure.mismatch(
+            "the function gave "
+                + result
+                + " when it was bound, and now gives "
+                + found.plan().result());
       }
       result = found.plan().result();
       binding = found;

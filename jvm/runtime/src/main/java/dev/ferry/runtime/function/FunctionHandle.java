@@ -1,34 +1,44 @@
 package dev.ferry.runtime.function;
 
-import java.util.Arrays;
-import java.util.stream.Collectors;
-import dev.ferry.runtime.plan.Convention;
-import dev.ferry.runtime.plan.Definition;
 import dev.ferry.runtime.bridge.Failure;
 import dev.ferry.runtime.bridge.Frame;
-import dev.ferry.runtime.load.Generation;
 import dev.ferry.runtime.bridge.Guest;
 import dev.ferry.runtime.bridge.Handle;
 import dev.ferry.runtime.bridge.Handles;
-import dev.ferry.runtime.plan.Info;
-import dev.ferry.runtime.plan.Kind;
-import dev.ferry.runtime.load.Library;
-import java.util.List;
-import java.util.Locale;
-import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
-import dev.ferry.runtime.load.Names;
-import java.nio.file.Path;
 import dev.ferry.runtime.bridge.Reply;
 import dev.ferry.runtime.bridge.Request;
-import dev.ferry.runtime.plan.Settings;
 import dev.ferry.runtime.bridge.Status;
+import dev.ferry.runtime.load.Generation;
+import dev.ferry.runtime.load.Library;
+import dev.ferry.runtime.load.Names;
+import dev.ferry.runtime.plan.Convention;
+import dev.ferry.runtime.plan.Definition;
+import dev.ferry.runtime.plan.Info;
+import dev.ferry.runtime.plan.Kind;
+import dev.ferry.runtime.plan.Settings;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+
 /** A ferry_function. It loads its class afresh whenever the last loading was retired. */
 public final class FunctionHandle implements Handle {
   private static final String SHIPPED_PREFIX = "ferry_";
   private static final String SHIPPED_PACKAGE = "dev.ferry.aggregates.";
-  private static final List<String> SHIPPED = List.of("ferry_sum", "ferry_product", "ferry_count", "ferry_min", "ferry_max",
-      "ferry_first_value", "ferry_last_value", "ferry_first_non_null_value", "ferry_last_non_null_value");
+  private static final List<String> SHIPPED =
+      List.of(
+          "ferry_sum",
+          "ferry_product",
+          "ferry_count",
+          "ferry_min",
+          "ferry_max",
+          "ferry_first_value",
+          "ferry_last_value",
+          "ferry_first_non_null_value",
+          "ferry_last_non_null_value");
 
   record Loaded(Generation generation, Class<?> type, Definition definition) {}
 
@@ -46,7 +56,13 @@ public final class FunctionHandle implements Handle {
     kind = Kind.values()[request.count()];
     List<Path> jars = request.list(request::path);
     settings = Settings.read(request);
-    library = Library.acquire(className.startsWith(SHIPPED_PACKAGE) ? List.of(Guest.shareFolder().resolve("ferry-aggregates.jar")) : jars, className, settings);
+    library =
+        Library.acquire(
+            className.startsWith(SHIPPED_PACKAGE)
+                ? List.of(Guest.shareFolder().resolve("ferry-aggregates.jar"))
+                : jars,
+            className,
+            settings);
   }
 
   private static String shippedClass(String name) {
@@ -55,10 +71,14 @@ public final class FunctionHandle implements Handle {
       return name;
     }
     if (!SHIPPED.contains(folded)) {
-      throw new Failure(Status.NOT_FOUND, "there is no shipped aggregate " + name + Names.hint(name, SHIPPED));
+      throw new Failure(
+          Status.NOT_FOUND, "there is no shipped aggregate " + name + Names.hint(name, SHIPPED));
     }
-    return SHIPPED_PACKAGE + Arrays.stream(folded.split("_", -1)).skip(1)
-        .map(word -> Character.toUpperCase(word.charAt(0)) + word.substring(1)).collect(Collectors.joining());
+    return SHIPPED_PACKAGE
+        + Arrays.stream(folded.split("_", -1))
+            .skip(1)
+            .map(word -> Character.toUpperCase(word.charAt(0)) + word.substring(1))
+            .collect(Collectors.joining());
   }
 
   public static void load(Frame frame) {
@@ -74,10 +94,21 @@ public final class FunctionHandle implements Handle {
 
   private Reply describe(Loaded described) {
     Info info = described.definition.info();
-    Reply reply = new Reply().text(method != null ? method : info.name()).text(described.type.getName() + (method == null ? "" : "#" + method))
-        .text(info.convention()).text(info.description()).text(info.details()).number(info.kind().ordinal())
-        .number(info.volatility().ordinal()).flag(info.orderSensitive()).flag(info.approximate());
-    return reply.list(info.signatures(), each -> reply.list(each.parameters(), reply::type).flag(each.variadic()).type(each.result()));
+    Reply reply =
+        new Reply()
+            .text(method != null ? method : info.name())
+            .text(described.type.getName() + (method == null ? "" : "#" + method))
+            .text(info.convention())
+            .text(info.description())
+            .text(info.details())
+            .number(info.kind().ordinal())
+            .number(info.volatility().ordinal())
+            .flag(info.orderSensitive())
+            .flag(info.approximate());
+    return reply.list(
+        info.signatures(),
+        each ->
+            reply.list(each.parameters(), reply::type).flag(each.variadic()).type(each.result()));
   }
 
   Settings settings() {
@@ -103,7 +134,8 @@ public final class FunctionHandle implements Handle {
         throw Failure.mismatch(className + " is not a public class");
       }
       for (Convention convention : library.platform().conventions()) {
-        Definition definition = convention.recognise(new Convention.Wanted(type, method, kind, settings));
+        Definition definition =
+            convention.recognise(new Convention.Wanted(type, method, kind, settings));
         if (definition != null) {
           checkKind(definition.info().kind());
           return new Loaded(generation, type, definition);
@@ -113,8 +145,13 @@ public final class FunctionHandle implements Handle {
     } catch (UnsupportedClassVersionError e) {
       throw new Failure(Status.UNSUPPORTED, e.getMessage());
     } catch (NoClassDefFoundError | TypeNotPresentException e) {
-      String missing = e instanceof TypeNotPresentException absent ? absent.typeName() : String.valueOf(e.getMessage()).replace('/', '.');
-      throw new Failure(Status.NOT_FOUND, className + " needs the class " + missing + ", which is in none of its jars");
+      String missing =
+          e instanceof TypeNotPresentException absent
+              ? absent.typeName()
+              : String.valueOf(e.getMessage()).replace('/', '.');
+      throw new Failure(
+          Status.NOT_FOUND,
+          className + " needs the class " + missing + ", which is in none of its jars");
     } catch (LinkageError e) {
       throw new Failure(Status.UNSUPPORTED, className + " cannot be loaded: " + e);
     }
@@ -123,7 +160,8 @@ public final class FunctionHandle implements Handle {
   private void checkKind(Kind actual) {
     if (kind != Kind.AUTO && kind != actual) {
       List<String> words = List.of("", "a scalar function", "an aggregate", "a table function");
-      throw Failure.mismatch(className + " is " + words.get(actual.ordinal()) + ", not " + words.get(kind.ordinal()));
+      throw Failure.mismatch(
+          className + " is " + words.get(actual.ordinal()) + ", not " + words.get(kind.ordinal()));
     }
   }
 
@@ -132,8 +170,13 @@ public final class FunctionHandle implements Handle {
     if (Arrays.stream(type.getDeclaredMethods()).anyMatch(each -> each.getName().equals(wanted))) {
       return Failure.mismatch(className + "." + wanted + " is not public");
     }
-    List<String> names = Arrays.stream(type.getMethods()).filter(each -> each.getDeclaringClass() != Object.class)
-        .map(Method::getName).distinct().sorted().toList();
+    List<String> names =
+        Arrays.stream(type.getMethods())
+            .filter(each -> each.getDeclaringClass() != Object.class)
+            .map(Method::getName)
+            .distinct()
+            .sorted()
+            .toList();
     String hint = Names.hint(wanted, names);
     if (hint.isEmpty() && !names.isEmpty()) {
       hint = "; name one as " + className + "#METHOD, from " + String.join(", ", names);

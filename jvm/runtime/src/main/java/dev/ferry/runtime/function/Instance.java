@@ -1,6 +1,7 @@
 package dev.ferry.runtime.function;
 
 import dev.ferry.runtime.bridge.Frame;
+
 /** An open scalar, aggregation or table function. One thread at a time uses it. */
 public interface Instance {
   Binding binding();

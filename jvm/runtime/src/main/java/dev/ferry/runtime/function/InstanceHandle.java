@@ -4,6 +4,7 @@ import dev.ferry.runtime.bridge.Failure;
 import dev.ferry.runtime.bridge.Frame;
 import dev.ferry.runtime.bridge.Handle;
 import dev.ferry.runtime.bridge.Status;
+
 /** Holds an instance for C, until it is closed or poisoned. */
 public final class InstanceHandle implements Handle {
   private volatile Instance instance;
@@ -13,7 +14,9 @@ public final class InstanceHandle implements Handle {
   }
 
   public static Failure poisoned() {
-    return new Failure(Status.POISONED, "this instance was given up after a forced stop or a full heap; close it and open another");
+    return new Failure(
+        Status.POISONED,
+        "this instance was given up after a forced stop or a full heap; close it and open another");
   }
 
   public Instance instance() {

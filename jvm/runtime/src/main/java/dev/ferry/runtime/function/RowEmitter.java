@@ -1,14 +1,15 @@
 package dev.ferry.runtime.function;
 
-import dev.ferry.runtime.column.Abi;
 import dev.ferry.api.Emitter;
 import dev.ferry.runtime.bridge.Failure;
 import dev.ferry.runtime.bridge.Frame;
 import dev.ferry.runtime.bridge.Host;
-import dev.ferry.runtime.memory.Lease;
-import dev.ferry.runtime.column.Overflow;
 import dev.ferry.runtime.bridge.Status;
+import dev.ferry.runtime.column.Abi;
+import dev.ferry.runtime.column.Overflow;
 import dev.ferry.runtime.loop.TableKernel;
+import dev.ferry.runtime.memory.Lease;
+
 /** Writes the rows that a function pushes. It cannot pause, so it calls C to grow the output. */
 final class RowEmitter extends Lease implements Emitter<Object> {
   private TableKernel kernel;
@@ -80,9 +81,11 @@ final class RowEmitter extends Lease implements Emitter<Object> {
     Abi.setLength(frame.get(Frame.OUTPUT), kernel.written);
     Status status = Status.values()[Host.grow(frame.addressOf(0))];
     if (status != Status.OK) {
-      throw new Failure(status, status == Status.LIMIT
-          ? "one input row pushed more rows than max_pushed_memory allows; raise that property, or return an Iterator"
-          : "out of memory for the rows that one input row pushed");
+      throw new Failure(
+          status,
+          status == Status.LIMIT
+              ? "one input row pushed more rows than max_pushed_memory allows; raise that property, or return an Iterator"
+              : "out of memory for the rows that one input row pushed");
     }
     relocate();
   }

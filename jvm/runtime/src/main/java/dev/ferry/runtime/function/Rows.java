@@ -2,8 +2,9 @@ package dev.ferry.runtime.function;
 
 import java.lang.reflect.Array;
 import java.util.Arrays;
-import java.util.stream.BaseStream;
 import java.util.Iterator;
+import java.util.stream.BaseStream;
+
 /** The rows that a table function returned, and whatever must be closed after them. */
 record Rows(Object source, Iterator<?> iterator) {
   static Rows of(Object source) {

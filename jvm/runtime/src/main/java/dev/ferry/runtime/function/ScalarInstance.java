@@ -1,11 +1,12 @@
 package dev.ferry.runtime.function;
 
 import dev.ferry.runtime.bridge.Frame;
-import dev.ferry.runtime.loop.Kernels;
+import dev.ferry.runtime.bridge.Status;
 import dev.ferry.runtime.column.Overflow;
+import dev.ferry.runtime.loop.Kernels;
 import dev.ferry.runtime.loop.ScalarKernel;
 import dev.ferry.runtime.plan.ScalarPlan;
-import dev.ferry.runtime.bridge.Status;
+
 /** Drives a scalar's loop over one stride, and picks it up again after an overflow or an error. */
 final class ScalarInstance implements Instance {
   private final Binding binding;
@@ -17,7 +18,9 @@ final class ScalarInstance implements Instance {
     this.binding = binding;
     this.plan = plan;
     target = plan.open();
-    kernels = binding.kernels(ScalarKernel.recipe(plan, binding.site().types(), binding.settings().timed()), target);
+    kernels =
+        binding.kernels(
+            ScalarKernel.recipe(plan, binding.site().types(), binding.settings().timed()), target);
   }
 
   @Override

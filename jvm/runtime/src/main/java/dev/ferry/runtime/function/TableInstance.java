@@ -1,13 +1,14 @@
 package dev.ferry.runtime.function;
 
 import dev.ferry.runtime.bridge.Frame;
-import dev.ferry.runtime.loop.Kernels;
-import dev.ferry.runtime.memory.Memory;
 import dev.ferry.runtime.bridge.Operation;
-import dev.ferry.runtime.column.Overflow;
 import dev.ferry.runtime.bridge.Status;
+import dev.ferry.runtime.column.Overflow;
+import dev.ferry.runtime.loop.Kernels;
 import dev.ferry.runtime.loop.TableKernel;
+import dev.ferry.runtime.memory.Memory;
 import dev.ferry.runtime.plan.TablePlan;
+
 /** Drives a table function over its input rows. */
 final class TableInstance implements Instance {
   private final Binding binding;
@@ -18,7 +19,9 @@ final class TableInstance implements Instance {
   private final Kernels<TableKernel> kernels;
   private long batch;
 
-  /** Whether the input row at FIRST has been called, what is left of its rows, and if it gave any. */
+  /**
+   * Whether the input row at FIRST has been called, what is left of its rows, and if it gave any.
+   */
   private boolean called;
 
   private Rows rows;
@@ -29,7 +32,9 @@ final class TableInstance implements Instance {
     this.plan = plan;
     this.outer = outer;
     target = plan.open(emitter);
-    kernels = binding.kernels(TableKernel.recipe(plan, binding.site().types(), binding.settings().timed()), target);
+    kernels =
+        binding.kernels(
+            TableKernel.recipe(plan, binding.site().types(), binding.settings().timed()), target);
   }
 
   @Override
@@ -66,7 +71,9 @@ final class TableInstance implements Instance {
 
   private Object call(TableKernel kernel, Frame frame, boolean atEnd) throws Throwable {
     frame.checkpoint();
-    return atEnd ? plan.finish(target, emitter) : kernel.call(frame.get(Frame.FIRST) - frame.get(Frame.ORIGIN));
+    return atEnd
+        ? plan.finish(target, emitter)
+        : kernel.call(frame.get(Frame.FIRST) - frame.get(Frame.ORIGIN));
   }
 
   private boolean skips(Frame frame, Throwable failure, boolean atEnd) {
@@ -76,7 +83,8 @@ final class TableInstance implements Instance {
   // INPUT_ROWS gets, for each input row from the origin, the output's length after it.
   private int push(TableKernel kernel, Frame frame, boolean atEnd) throws Throwable {
     emitter.begin(kernel, frame);
-    while (frame.get(Frame.FIRST) < frame.get(Frame.END) && kernel.written < frame.get(Frame.OUTPUT_END)) {
+    while (frame.get(Frame.FIRST) < frame.get(Frame.END)
+        && kernel.written < frame.get(Frame.OUTPUT_END)) {
       long before = kernel.written;
       try {
         try {
@@ -93,7 +101,10 @@ final class TableInstance implements Instance {
       if (outer && !atEnd && kernel.written == before) {
         emitter.emit(null);
       }
-      Memory.UNSAFE.putLong(null, frame.get(Frame.INPUT_ROWS) + 8 * (frame.get(Frame.FIRST) - frame.get(Frame.ORIGIN)), kernel.written);
+      Memory.UNSAFE.putLong(
+          null,
+          frame.get(Frame.INPUT_ROWS) + 8 * (frame.get(Frame.FIRST) - frame.get(Frame.ORIGIN)),
+          kernel.written);
       frame.add(Frame.FIRST, 1);
     }
     return Status.OK.ordinal();
@@ -127,7 +138,8 @@ final class TableInstance implements Instance {
   }
 
   // Returns whether the input row has given all its rows.
-  private boolean pullRow(TableKernel kernel, Frame frame, boolean atEnd, long end) throws Throwable {
+  private boolean pullRow(TableKernel kernel, Frame frame, boolean atEnd, long end)
+      throws Throwable {
     try {
       if (!called) {
         called = true;

@@ -1,8 +1,9 @@
 package dev.ferry.runtime.load;
 
-import java.util.concurrent.atomic.AtomicLong;
 import dev.ferry.runtime.loop.KernelCache;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+
 /** One loading of a library's classes, with the loops generated for them. */
 public final class Generation {
   private static final AtomicLong LAST = new AtomicLong();

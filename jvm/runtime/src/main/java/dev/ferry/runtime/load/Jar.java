@@ -1,28 +1,29 @@
 package dev.ferry.runtime.load;
 
-import java.security.DigestOutputStream;
 import dev.ferry.runtime.bridge.Failure;
-import java.nio.file.FileVisitOption;
-import java.nio.file.Files;
-import java.util.HexFormat;
+import dev.ferry.runtime.bridge.Status;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.jar.JarEntry;
-import java.util.jar.JarFile;
-import java.util.List;
-import java.util.Locale;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.FileVisitOption;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.DigestOutputStream;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
-import java.io.OutputStream;
-import java.nio.file.Path;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
 import java.util.SplittableRandom;
-import dev.ferry.runtime.bridge.Status;
+import java.util.jar.JarEntry;
+import java.util.jar.JarFile;
 import java.util.stream.Stream;
-import java.io.UncheckedIOException;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipException;
 import java.util.zip.ZipFile;
 import java.util.zip.ZipOutputStream;
+
 /** A private copy of a jar or of a folder of classes, with no name left on disk. */
 public record Jar(String name, String digest, JarFile file) {
   /** FERRY_MAX_JAR_BYTES. */
@@ -64,11 +65,18 @@ public record Jar(String name, String digest, JarFile file) {
       size += Files.size(file);
     }
     if (size > MAX_BYTES) {
-      throw new Failure(Status.LIMIT, source + " has " + size + " bytes; the limit for a jar is " + MAX_BYTES);
+      throw new Failure(
+          Status.LIMIT, source + " has " + size + " bytes; the limit for a jar is " + MAX_BYTES);
     }
     // Files.createTempFile would start SecureRandom, which costs more than the rest of a load.
-    Path copy = Path.of(System.getProperty("java.io.tmpdir"), "ferry-" + Long.toHexString(new SplittableRandom().nextLong()) + ".jar");
-    Files.createFile(copy, java.nio.file.attribute.PosixFilePermissions.asFileAttribute(java.nio.file.attribute.PosixFilePermissions.fromString("rw-------")));
+    Path copy =
+        Path.of(
+            System.getProperty("java.io.tmpdir"),
+            "ferry-" + Long.toHexString(new SplittableRandom().nextLong()) + ".jar");
+    Files.createFile(
+        copy,
+        java.nio.file.attribute.PosixFilePermissions.asFileAttribute(
+            java.nio.file.attribute.PosixFilePermissions.fromString("rw-------")));
     try {
       MessageDigest digest = sha256();
       try (OutputStream out = new DigestOutputStream(Files.newOutputStream(copy), digest)) {
@@ -79,7 +87,8 @@ public record Jar(String name, String digest, JarFile file) {
         }
       }
       JarFile file = new JarFile(copy.toFile(), false, ZipFile.OPEN_READ, Runtime.version());
-      return new Jar(String.valueOf(source.getFileName()), HexFormat.of().formatHex(digest.digest()), file);
+      return new Jar(
+          String.valueOf(source.getFileName()), HexFormat.of().formatHex(digest.digest()), file);
     } finally {
       Files.delete(copy);
     }
@@ -108,8 +117,11 @@ public record Jar(String name, String digest, JarFile file) {
 
   /** The names of its classes, as {@code Class.forName} takes them. */
   public List<String> classNames() {
-    return file.versionedStream().map(JarEntry::getName).filter(entry -> entry.endsWith(".class") && !entry.contains("-"))
-        .map(entry -> entry.substring(0, entry.length() - ".class".length()).replace('/', '.')).toList();
+    return file.versionedStream()
+        .map(JarEntry::getName)
+        .filter(entry -> entry.endsWith(".class") && !entry.contains("-"))
+        .map(entry -> entry.substring(0, entry.length() - ".class".length()).replace('/', '.'))
+        .toList();
   }
 
   /** An entry's contents, or null if it has none of that name. */

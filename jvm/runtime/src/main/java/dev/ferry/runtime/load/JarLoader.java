@@ -1,22 +1,23 @@
 package dev.ferry.runtime.load;
 
-import java.util.jar.Attributes;
-import java.nio.ByteBuffer;
-import java.security.CodeSigner;
-import java.security.CodeSource;
-import java.util.Collections;
-import java.util.Enumeration;
+import dev.ferry.api.SqlType;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.jar.JarEntry;
-import java.util.List;
 import java.net.MalformedURLException;
-import java.util.jar.Manifest;
-import java.security.SecureClassLoader;
-import dev.ferry.api.SqlType;
 import java.net.URL;
 import java.net.URLConnection;
 import java.net.URLStreamHandler;
+import java.nio.ByteBuffer;
+import java.security.CodeSigner;
+import java.security.CodeSource;
+import java.security.SecureClassLoader;
+import java.util.Collections;
+import java.util.Enumeration;
+import java.util.List;
+import java.util.jar.Attributes;
+import java.util.jar.JarEntry;
+import java.util.jar.Manifest;
+
 /**
  * Loads an author's classes. They see the JDK, ferry's API and their platform, and nothing of the
  * runtime. Resources come from the open jars, so no URL cache can pin or outlive them.
@@ -54,7 +55,8 @@ public final class JarLoader extends SecureClassLoader {
       if (bytes != null) {
         checkVersion(name, bytes);
         describePackage(name, jar);
-        return defineClass(name, bytes, 0, bytes.length, new CodeSource(urlOf(jar, ""), (CodeSigner[]) null));
+        return defineClass(
+            name, bytes, 0, bytes.length, new CodeSource(urlOf(jar, ""), (CodeSigner[]) null));
       }
     }
     throw new ClassNotFoundException(name);
@@ -65,19 +67,33 @@ public final class JarLoader extends SecureClassLoader {
     int needed = isClass ? ByteBuffer.wrap(bytes).getChar(6) - JAVA_1_1_FORMAT : 0;
     int running = Runtime.version().feature();
     if (needed > running) {
-      throw new UnsupportedClassVersionError(name + " was built for Java " + needed + ", and the JVM is Java " + running
-          + "; point JAVA_HOME at a newer JDK, or compile with --release " + running);
+      throw new UnsupportedClassVersionError(
+          name
+              + " was built for Java "
+              + needed
+              + ", and the JVM is Java "
+              + running
+              + "; point JAVA_HOME at a newer JDK, or compile with --release "
+              + running);
     }
   }
 
-  private synchronized void describePackage(String className, Jar jar) throws ClassNotFoundException {
+  private synchronized void describePackage(String className, Jar jar)
+      throws ClassNotFoundException {
     String name = className.substring(0, Math.max(0, className.lastIndexOf('.')));
     try {
       Manifest manifest = getDefinedPackage(name) == null ? jar.file().getManifest() : null;
       if (manifest != null) {
         Attributes main = manifest.getMainAttributes();
-        definePackage(name, null, null, null, main.getValue(Attributes.Name.IMPLEMENTATION_TITLE),
-            main.getValue(Attributes.Name.IMPLEMENTATION_VERSION), main.getValue(Attributes.Name.IMPLEMENTATION_VENDOR), null);
+        definePackage(
+            name,
+            null,
+            null,
+            null,
+            main.getValue(Attributes.Name.IMPLEMENTATION_TITLE),
+            main.getValue(Attributes.Name.IMPLEMENTATION_VERSION),
+            main.getValue(Attributes.Name.IMPLEMENTATION_VENDOR),
+            null);
       }
     } catch (IOException e) {
       throw new ClassNotFoundException(className, e);
@@ -92,7 +108,11 @@ public final class JarLoader extends SecureClassLoader {
 
   @Override
   protected Enumeration<URL> findResources(String name) {
-    return Collections.enumeration(jars.stream().filter(jar -> jar.file().getJarEntry(name) != null).map(jar -> urlOf(jar, name)).toList());
+    return Collections.enumeration(
+        jars.stream()
+            .filter(jar -> jar.file().getJarEntry(name) != null)
+            .map(jar -> urlOf(jar, name))
+            .toList());
   }
 
   @SuppressWarnings("deprecation") // Its replacement is not in Java 17.

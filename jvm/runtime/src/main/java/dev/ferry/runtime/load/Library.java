@@ -1,12 +1,13 @@
 package dev.ferry.runtime.load;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
 import dev.ferry.runtime.bridge.Failure;
-import java.util.List;
-import java.nio.file.Path;
-import dev.ferry.runtime.plan.Settings;
 import dev.ferry.runtime.bridge.Status;
+import dev.ferry.runtime.plan.Settings;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+
 /** A set of jars, shared by all the functions whose jars have the same contents and platform. */
 public final class Library {
   public static final long EVERY_GENERATION = -1;
@@ -46,7 +47,8 @@ public final class Library {
     StringBuilder key = new StringBuilder(platform.name());
     jars.forEach(jar -> key.append(' ').append(jar.digest()));
     synchronized (OPEN) {
-      Library library = OPEN.stream().filter(open -> open.key.contentEquals(key)).findFirst().orElse(null);
+      Library library =
+          OPEN.stream().filter(open -> open.key.contentEquals(key)).findFirst().orElse(null);
       if (library == null) {
         library = new Library(key.toString(), jars, platform);
         OPEN.add(library);
@@ -71,7 +73,8 @@ public final class Library {
     synchronized (OPEN) {
       for (int i = 0; i < OPEN.size(); i++) {
         Library library = OPEN.get(i);
-        if (library.generation != null && (number == EVERY_GENERATION || library.generation.loader().generation() == number)) {
+        if (library.generation != null
+            && (number == EVERY_GENERATION || library.generation.loader().generation() == number)) {
           library.generation.retire();
           library.generation = null;
         }
@@ -113,6 +116,7 @@ public final class Library {
     }
     List<String> classes = jars.stream().flatMap(jar -> jar.classNames().stream()).toList();
     String where = jars.stream().map(Jar::name).collect(Collectors.joining(", "));
-    return new Failure(Status.NOT_FOUND, "there is no class " + name + " in " + where + Names.hint(name, classes));
+    return new Failure(
+        Status.NOT_FOUND, "there is no class " + name + " in " + where + Names.hint(name, classes));
   }
 }

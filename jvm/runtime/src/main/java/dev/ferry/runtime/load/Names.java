@@ -2,9 +2,10 @@ package dev.ferry.runtime.load;
 
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.IntStream;
+
 /** "Did you mean" hints. */
 public final class Names {
   private static final int MOST_HINTS = 3;
@@ -15,15 +16,24 @@ public final class Names {
   public static String hint(String wanted, Collection<String> names) {
     String simple = simple(wanted);
     int tolerance = Math.max(2, simple.length() / 3);
-    List<String> near = names.stream().distinct()
-        .filter(name -> Math.abs(simple(name).length() - simple.length()) <= tolerance && distance(simple, simple(name)) <= tolerance)
-        .sorted(Comparator.comparingInt((String name) -> distance(simple, simple(name))).thenComparing(Comparator.naturalOrder()))
-        .limit(MOST_HINTS).toList();
+    List<String> near =
+        names.stream()
+            .distinct()
+            .filter(
+                name ->
+                    Math.abs(simple(name).length() - simple.length()) <= tolerance
+                        && distance(simple, simple(name)) <= tolerance)
+            .sorted(
+                Comparator.comparingInt((String name) -> distance(simple, simple(name)))
+                    .thenComparing(Comparator.naturalOrder()))
+            .limit(MOST_HINTS)
+            .toList();
     return near.isEmpty() ? "" : "; did you mean " + String.join(" or ", near) + "?";
   }
 
   private static String simple(String name) {
-    return name.substring(Math.max(name.lastIndexOf('.'), name.lastIndexOf('$')) + 1).toLowerCase(Locale.ROOT);
+    return name.substring(Math.max(name.lastIndexOf('.'), name.lastIndexOf('$')) + 1)
+        .toLowerCase(Locale.ROOT);
   }
 
   private static int distance(String left, String right) {

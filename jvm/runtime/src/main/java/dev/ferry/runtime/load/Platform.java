@@ -1,11 +1,12 @@
 package dev.ferry.runtime.load;
 
-import dev.ferry.runtime.plan.Convention;
 import dev.ferry.runtime.convention.EngineAggregates;
-import java.util.List;
 import dev.ferry.runtime.convention.PlainFunctions;
-import dev.ferry.runtime.plan.Settings;
 import dev.ferry.runtime.convention.TypedAggregates;
+import dev.ferry.runtime.plan.Convention;
+import dev.ferry.runtime.plan.Settings;
+import java.util.List;
+
 /**
  * What an author's classes are built on.
  *
@@ -14,8 +15,11 @@ import dev.ferry.runtime.convention.TypedAggregates;
  * @param conventions are asked in turn which of them a class follows
  */
 public record Platform(String name, ClassLoader parent, List<Convention> conventions) {
-  public static final Platform PLAIN = new Platform("plain", ClassLoader.getPlatformClassLoader(),
-      List.of(new TypedAggregates(), new EngineAggregates(), new PlainFunctions()));
+  public static final Platform PLAIN =
+      new Platform(
+          "plain",
+          ClassLoader.getPlatformClassLoader(),
+          List.of(new TypedAggregates(), new EngineAggregates(), new PlainFunctions()));
 
   /** Picks the platform for a class, from its bytes alone. */
   static Platform select(List<Jar> jars, String className, Settings settings) {

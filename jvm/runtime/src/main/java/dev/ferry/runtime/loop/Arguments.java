@@ -1,15 +1,16 @@
 package dev.ferry.runtime.loop;
 
-import dev.ferry.runtime.code.Code;
-import dev.ferry.runtime.convert.Decoder;
 import dev.ferry.api.Emitter;
+import dev.ferry.runtime.code.Code;
 import dev.ferry.runtime.code.Expr;
-import java.util.function.IntPredicate;
-import java.util.List;
 import dev.ferry.runtime.column.Reader;
 import dev.ferry.runtime.column.ScalarReader;
 import dev.ferry.runtime.column.Stages;
 import dev.ferry.runtime.column.Writer;
+import dev.ferry.runtime.convert.Decoder;
+import java.util.List;
+import java.util.function.IntPredicate;
+
 /** One row's arguments, as a plan sees them while it emits its call. */
 public final class Arguments {
   /** With more arguments than this, any that is not a plain number is read by a helper. */
@@ -69,14 +70,24 @@ public final class Arguments {
 
   /** Emits the reading of an argument; NULL gives null. */
   public Expr read(Code code, int index, Decoder decoder) {
-    boolean plain = decoder.type().isPrimitive() && reader(index) instanceof ScalarReader && decoder.cost() == Decoder.EXACT;
+    boolean plain =
+        decoder.type().isPrimitive()
+            && reader(index) instanceof ScalarReader
+            && decoder.cost() == Decoder.EXACT;
     if (count() <= MOST_INLINE || plain) {
       return readHere(code, index, decoder, row);
     }
-    return code.let(code.owner().outline(decoder.type(), List.of(row), (part, inputs) -> readHere(part, index, decoder, inputs.get(0))));
+    return code.let(
+        code.owner()
+            .outline(
+                decoder.type(),
+                List.of(row),
+                (part, inputs) -> readHere(part, index, decoder, inputs.get(0))));
   }
 
   private Expr readHere(Code code, int index, Decoder decoder, Expr at) {
-    return mayBeNull(index) ? decoder.read(code, reader(index), at) : decoder.readValue(code, reader(index), at);
+    return mayBeNull(index)
+        ? decoder.read(code, reader(index), at)
+        : decoder.readValue(code, reader(index), at);
   }
 }

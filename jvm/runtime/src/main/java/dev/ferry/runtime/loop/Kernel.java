@@ -1,12 +1,13 @@
 package dev.ferry.runtime.loop;
 
-import java.util.ArrayList;
 import dev.ferry.runtime.bridge.Failure;
 import dev.ferry.runtime.bridge.Frame;
-import dev.ferry.runtime.memory.Lease;
-import java.util.List;
-import dev.ferry.runtime.column.Overflow;
 import dev.ferry.runtime.bridge.Status;
+import dev.ferry.runtime.column.Overflow;
+import dev.ferry.runtime.memory.Lease;
+import java.util.ArrayList;
+import java.util.List;
+
 /** The base of every generated class: where its columns are, and what it needs when one is full. */
 public abstract class Kernel {
   protected Object target;
@@ -51,7 +52,10 @@ public abstract class Kernel {
 
   /** Makes {@code first} the loop's row 0, in the frame's columns and tile. */
   public final void locateInput(long first) {
-    locateInput(frame.get(Frame.COLUMNS), first, frame.get(Frame.TILE) + (first - frame.get(Frame.ORIGIN)) * frame.get(Frame.TILE_PITCH));
+    locateInput(
+        frame.get(Frame.COLUMNS),
+        first,
+        frame.get(Frame.TILE) + (first - frame.get(Frame.ORIGIN)) * frame.get(Frame.TILE_PITCH));
   }
 
   /** Makes {@code first} the loop's output row 0, and drops what was not committed. */
@@ -110,7 +114,9 @@ public abstract class Kernel {
   /** Tells C what an output needs in all, and gives the exception that leaves the loop. */
   public final RuntimeException overflow(long node, long rows, long bytes, long limit) {
     if (Math.max(rows, bytes) > limit) {
-      return new Failure(Status.LIMIT, "the output passes 2 GiB, the most that 32-bit offsets can address; use large offsets or smaller batches");
+      return new Failure(
+          Status.LIMIT,
+          "the output passes 2 GiB, the most that 32-bit offsets can address; use large offsets or smaller batches");
     }
     need(node, rows, bytes);
     return Overflow.INSTANCE;

@@ -1,29 +1,30 @@
 package dev.ferry.runtime.loop;
 
-import dev.ferry.runtime.column.Abi;
-import java.util.ArrayList;
-import dev.ferry.runtime.code.ClassBuilder;
-import org.objectweb.asm.ClassTooLargeException;
-import dev.ferry.runtime.code.Code;
-import java.lang.reflect.Constructor;
-import java.util.function.Consumer;
-import dev.ferry.runtime.convert.Encoder;
-import dev.ferry.runtime.code.Expr;
 import dev.ferry.runtime.bridge.Failure;
-import java.util.HashMap;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import org.objectweb.asm.MethodTooLargeException;
+import dev.ferry.runtime.bridge.Status;
+import dev.ferry.runtime.code.ClassBuilder;
+import dev.ferry.runtime.code.Code;
+import dev.ferry.runtime.code.Expr;
+import dev.ferry.runtime.code.Variable;
+import dev.ferry.runtime.column.Abi;
 import dev.ferry.runtime.column.Overflow;
-import dev.ferry.runtime.plan.Plan;
 import dev.ferry.runtime.column.Raw;
 import dev.ferry.runtime.column.Reader;
 import dev.ferry.runtime.column.Site;
 import dev.ferry.runtime.column.Stages;
-import dev.ferry.runtime.bridge.Status;
-import dev.ferry.runtime.code.Variable;
 import dev.ferry.runtime.column.Writer;
+import dev.ferry.runtime.convert.Encoder;
+import dev.ferry.runtime.plan.Plan;
+import java.lang.reflect.Constructor;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.objectweb.asm.ClassTooLargeException;
+import org.objectweb.asm.MethodTooLargeException;
+
 /** A kernel under construction: its class, with a reader for each input and its writer. */
 public final class KernelBuilder {
   private final ClassBuilder owner;
@@ -37,12 +38,34 @@ public final class KernelBuilder {
     stages = Stages.of(owner);
     for (int i = 0; i < recipe.inputs().size(); i++) {
       int offset = layouts.tile().isEmpty() ? -1 : layouts.tile().get(i + 1);
-      Site.Tile tile = offset < 0 ? null : new Site.Tile(field(long.class, "tile"), layouts.tile().get(0), offset);
+      Site.Tile tile =
+          offset < 0
+              ? null
+              : new Site.Tile(field(long.class, "tile"), layouts.tile().get(0), offset);
       Expr node = field(long.class, "columns").plus((long) i * Abi.COLUMN_SIZE);
-      inputs.add(new Site(recipe.inputs().get(i), layouts.inputs().get(i), stages, node, field(long.class, "firstRow"), Site.Role.PLAIN, tile).reader());
+      inputs.add(
+          new Site(
+                  recipe.inputs().get(i),
+                  layouts.inputs().get(i),
+                  stages,
+                  node,
+                  field(long.class, "firstRow"),
+                  Site.Role.PLAIN,
+                  tile)
+              .reader());
     }
-    output = recipe.output() == null ? null
-        : new Site(recipe.output(), layouts.output(), stages, field(long.class, "output"), field(long.class, "outputRow"), recipe.role(), null).writer();
+    output =
+        recipe.output() == null
+            ? null
+            : new Site(
+                    recipe.output(),
+                    layouts.output(),
+                    stages,
+                    field(long.class, "output"),
+                    field(long.class, "outputRow"),
+                    recipe.role(),
+                    null)
+                .writer();
   }
 
   static Constructor<?> generate(Recipe<?> recipe, Layouts layouts) {
@@ -52,7 +75,8 @@ public final class KernelBuilder {
       builder.stages.emit();
       return builder.owner.define();
     } catch (ClassTooLargeException | MethodTooLargeException e) {
-      throw new Failure(Status.LIMIT, "the call has too many columns and members for one generated class");
+      throw new Failure(
+          Status.LIMIT, "the call has too many columns and members for one generated class");
     }
   }
 
@@ -78,7 +102,8 @@ public final class KernelBuilder {
   }
 
   Expr target(Class<?> type) {
-    return targets.computeIfAbsent(type, unused -> stages.start().field(field(Object.class, "target").cast(type)));
+    return targets.computeIfAbsent(
+        type, unused -> stages.start().field(field(Object.class, "target").cast(type)));
   }
 
   /** The arguments of a row in which none is NULL. */
@@ -88,8 +113,12 @@ public final class KernelBuilder {
 
   /** Emits: if (an argument that the plan skips is NULL) skipped; else taken(arguments); */
   void unlessSkipped(Code code, Plan plan, Expr row, Runnable skipped, Consumer<Arguments> taken) {
-    List<Reader> skipping = IntStream.range(0, inputs.size()).filter(plan::skipsNull).mapToObj(inputs::get).toList();
-    code.ifElse(anyNull(skipping, row), skipped, () -> taken.accept(new Arguments(this, row, index -> !plan.skipsNull(index))));
+    List<Reader> skipping =
+        IntStream.range(0, inputs.size()).filter(plan::skipsNull).mapToObj(inputs::get).toList();
+    code.ifElse(
+        anyNull(skipping, row),
+        skipped,
+        () -> taken.accept(new Arguments(this, row, index -> !plan.skipsNull(index))));
   }
 
   private Expr anyNull(List<Reader> readers, Expr row) {
@@ -97,7 +126,12 @@ public final class KernelBuilder {
     Expr any = Expr.FALSE;
     for (int first = 0; first < readers.size(); first += part) {
       List<Reader> some = readers.subList(first, Math.min(readers.size(), first + part));
-      any = any.or(part == 1 ? some.get(0).isNull(row) : owner.outline(boolean.class, List.of(row), (code, given) -> anyNull(some, given.get(0))));
+      any =
+          any.or(
+              part == 1
+                  ? some.get(0).isNull(row)
+                  : owner.outline(
+                      boolean.class, List.of(row), (code, given) -> anyNull(some, given.get(0))));
     }
     return any;
   }
@@ -110,7 +144,10 @@ public final class KernelBuilder {
 
   /** Adds {@code void write(Object value, long row)}. */
   void addWrite(Encoder encoder) {
-    owner.procedure("write", List.of(Object.class, long.class), code -> write(code, encoder, code.parameter(1), code.parameter(0)));
+    owner.procedure(
+        "write",
+        List.of(Object.class, long.class),
+        code -> write(code, encoder, code.parameter(1), code.parameter(0)));
   }
 
   /** Emits: try { writing } catch (Overflow e) { hold(value); throw e; } */
@@ -119,10 +156,13 @@ public final class KernelBuilder {
       writing.run();
       return;
     }
-    code.attempt(writing, Overflow.class, overflow -> {
-      code.run(owner.self().call("hold", value.cast(Object.class)));
-      code.raise(overflow);
-    });
+    code.attempt(
+        writing,
+        Overflow.class,
+        overflow -> {
+          code.run(owner.self().call("hold", value.cast(Object.class)));
+          code.raise(overflow);
+        });
   }
 
   /** Emits the store by which the watchdog tells one invocation from the next. */

@@ -1,6 +1,7 @@
 package dev.ferry.runtime.loop;
 
 import dev.ferry.runtime.bridge.Frame;
+
 /** An instance's kernels of one recipe: the last used over columns, and the last over tiles. */
 public final class Kernels<K extends Kernel> {
   private final KernelCache cache;
@@ -17,7 +18,11 @@ public final class Kernels<K extends Kernel> {
 
   /** The kernel for the frame's layouts, entered. The caller must {@link Kernel#leave} it. */
   public K enter(Frame frame) throws ReflectiveOperationException {
-    K kernel = select(frame.get(Frame.COLUMNS), recipe.output() == null ? 0 : frame.get(Frame.OUTPUT), frame.get(Frame.TILE) == 0 ? null : frame);
+    K kernel =
+        select(
+            frame.get(Frame.COLUMNS),
+            recipe.output() == null ? 0 : frame.get(Frame.OUTPUT),
+            frame.get(Frame.TILE) == 0 ? null : frame);
     kernel.enter(frame);
     return kernel;
   }

@@ -1,11 +1,12 @@
 package dev.ferry.runtime.loop;
 
-import dev.ferry.runtime.column.Abi;
-import java.util.ArrayList;
 import dev.ferry.runtime.bridge.Frame;
-import java.util.List;
-import dev.ferry.runtime.memory.Memory;
+import dev.ferry.runtime.column.Abi;
 import dev.ferry.runtime.column.Shape;
+import dev.ferry.runtime.memory.Memory;
+import java.util.ArrayList;
+import java.util.List;
+
 /**
  * The layouts of one batch.
  *
@@ -19,15 +20,21 @@ record Layouts(List<Shape> inputs, Shape output, List<Integer> tile) {
     for (int i = 0; tiled != null && i <= count; i++) {
       tile.add(tileEntry(tiled, i));
     }
-    return new Layouts(Shape.allAt(columns, count, Abi.COLUMN_SIZE), output == 0 ? null : Shape.at(output, Abi.OUTPUT_SIZE), tile);
+    return new Layouts(
+        Shape.allAt(columns, count, Abi.COLUMN_SIZE),
+        output == 0 ? null : Shape.at(output, Abi.OUTPUT_SIZE),
+        tile);
   }
 
   private static int tileEntry(Frame frame, int index) {
-    return index == 0 ? (int) frame.get(Frame.TILE_PITCH) : Memory.UNSAFE.getInt(null, frame.get(Frame.TILE_OFFSETS) + 4L * (index - 1));
+    return index == 0
+        ? (int) frame.get(Frame.TILE_PITCH)
+        : Memory.UNSAFE.getInt(null, frame.get(Frame.TILE_OFFSETS) + 4L * (index - 1));
   }
 
   /** The offsets in a tile follow from the shapes, so they need no second look. */
   boolean match(long columns, long outputAddress) {
-    return Shape.allMatch(inputs, columns, Abi.COLUMN_SIZE) && (output == null || output.matches(outputAddress, Abi.OUTPUT_SIZE));
+    return Shape.allMatch(inputs, columns, Abi.COLUMN_SIZE)
+        && (output == null || output.matches(outputAddress, Abi.OUTPUT_SIZE));
   }
 }

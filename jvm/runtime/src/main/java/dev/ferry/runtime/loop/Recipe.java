@@ -1,9 +1,10 @@
 package dev.ferry.runtime.loop;
 
-import java.util.function.Consumer;
-import java.util.List;
-import dev.ferry.runtime.column.Site;
 import dev.ferry.api.SqlType;
+import dev.ferry.runtime.column.Site;
+import java.util.List;
+import java.util.function.Consumer;
+
 /**
  * A kernel, short of the layouts that it is specialised on.
  *
@@ -11,4 +12,10 @@ import dev.ferry.api.SqlType;
  * @param output null if it writes nothing
  * @param role what its writer may assume
  */
-public record Recipe<K extends Kernel>(Class<K> base, Object key, List<SqlType> inputs, SqlType output, Site.Role role, Consumer<KernelBuilder> emitter) {}
+public record Recipe<K extends Kernel>(
+    Class<K> base,
+    Object key,
+    List<SqlType> inputs,
+    SqlType output,
+    Site.Role role,
+    Consumer<KernelBuilder> emitter) {}

@@ -1,16 +1,17 @@
 package dev.ferry.runtime.loop;
 
+import dev.ferry.runtime.bridge.Frame;
 import dev.ferry.runtime.code.ClassBuilder;
 import dev.ferry.runtime.code.Code;
-import java.util.function.Consumer;
 import dev.ferry.runtime.code.Expr;
-import dev.ferry.runtime.bridge.Frame;
-import java.util.function.Function;
-import java.util.List;
+import dev.ferry.runtime.code.Variable;
+import dev.ferry.runtime.column.Raw;
 import dev.ferry.runtime.memory.Memory;
 import dev.ferry.runtime.plan.Plan;
-import dev.ferry.runtime.column.Raw;
-import dev.ferry.runtime.code.Variable;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
 /** A loop over rows. Rows without NULL have a call site of their own, so that no box is made. */
 public abstract class RowKernel extends Kernel {
   /** The row, counted from the loop's row 0, at which it threw. */
@@ -53,35 +54,65 @@ public abstract class RowKernel extends Kernel {
   }
 
   // Emits: void dense(count) { for (i < count) clean(i); }
-  //        void sparse(count, ...) { for (i < count) if (i == the next suspect) checked(i); else clean(i); }
+  //        void sparse(count, ...) { for (i < count) if (i == the next suspect) checked(i); else
+  // clean(i); }
   static void emit(KernelBuilder kernel, Plan plan, boolean timed, Body body) {
     ClassBuilder owner = kernel.owner();
-    Function<List<Expr>, Expr> checked = owner.helper(void.class, List.of(long.class), (code, inputs) -> {
-      kernel.unlessSkipped(code, plan, inputs.get(0), () -> body.skipped(code, inputs.get(0)), arguments -> body.taken(code, arguments));
-      return null;
-    });
-    owner.procedure("dense", List.of(int.class), code -> loop(code, kernel, timed, i -> body.taken(code, kernel.clean(i.cast(long.class)))));
-    owner.procedure("sparse", List.of(int.class, long.class, int.class), code -> {
-      Variable entry = code.parameter(1);
-      Expr suspect = Raw.get(int.class, entry).minus(code.parameter(2));
-      Variable next = code.let(suspect);
-      loop(code, kernel, timed, i -> code.ifElse(i.is(next), () -> {
-        code.run(checked.apply(List.of(i)));
-        code.set(entry, entry.plus(4));
-        code.set(next, suspect);
-      }, () -> body.taken(code, kernel.clean(i.cast(long.class)))));
-    });
+    Function<List<Expr>, Expr> checked =
+        owner.helper(
+            void.class,
+            List.of(long.class),
+            (code, inputs) -> {
+              kernel.unlessSkipped(
+                  code,
+                  plan,
+                  inputs.get(0),
+                  () -> body.skipped(code, inputs.get(0)),
+                  arguments -> body.taken(code, arguments));
+              return null;
+            });
+    owner.procedure(
+        "dense",
+        List.of(int.class),
+        code -> loop(code, kernel, timed, i -> body.taken(code, kernel.clean(i.cast(long.class)))));
+    owner.procedure(
+        "sparse",
+        List.of(int.class, long.class, int.class),
+        code -> {
+          Variable entry = code.parameter(1);
+          Expr suspect = Raw.get(int.class, entry).minus(code.parameter(2));
+          Variable next = code.let(suspect);
+          loop(
+              code,
+              kernel,
+              timed,
+              i ->
+                  code.ifElse(
+                      i.is(next),
+                      () -> {
+                        code.run(checked.apply(List.of(i)));
+                        code.set(entry, entry.plus(4));
+                        code.set(next, suspect);
+                      },
+                      () -> body.taken(code, kernel.clean(i.cast(long.class)))));
+        });
   }
 
   private static void loop(Code code, KernelBuilder kernel, boolean timed, Consumer<Expr> row) {
-    code.repeat(code.parameter(0), i -> code.attempt(() -> {
-      if (timed) {
-        kernel.noteProgress(code, i);
-      }
-      row.accept(i);
-    }, Throwable.class, thrown -> {
-      code.set(kernel.field(int.class, "failedRow"), i);
-      code.raise(thrown);
-    }));
+    code.repeat(
+        code.parameter(0),
+        i ->
+            code.attempt(
+                () -> {
+                  if (timed) {
+                    kernel.noteProgress(code, i);
+                  }
+                  row.accept(i);
+                },
+                Throwable.class,
+                thrown -> {
+                  code.set(kernel.field(int.class, "failedRow"), i);
+                  code.raise(thrown);
+                }));
   }
 }

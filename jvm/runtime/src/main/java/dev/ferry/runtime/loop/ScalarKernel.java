@@ -1,11 +1,12 @@
 package dev.ferry.runtime.loop;
 
+import dev.ferry.api.SqlType;
 import dev.ferry.runtime.code.Code;
 import dev.ferry.runtime.code.Expr;
-import java.util.List;
-import dev.ferry.runtime.plan.ScalarPlan;
 import dev.ferry.runtime.column.Site;
-import dev.ferry.api.SqlType;
+import dev.ferry.runtime.plan.ScalarPlan;
+import java.util.List;
+
 /** The loop of a scalar function. */
 public abstract class ScalarKernel extends RowKernel {
   public abstract void write(Object value, long row);
@@ -17,22 +18,35 @@ public abstract class ScalarKernel extends RowKernel {
     release();
   }
 
-  public static Recipe<ScalarKernel> recipe(ScalarPlan plan, List<SqlType> arguments, boolean timed) {
-    return new Recipe<>(ScalarKernel.class, List.of(plan.codeKey(), timed), arguments, plan.result(), Site.Role.PREMARKED, kernel -> {
-      kernel.addWrite(plan.encoder());
-      emit(kernel, plan, timed, new Body() {
-        // Emits: result = function(arguments); write(row, result), holding it if it does not fit
-        @Override
-        public void taken(Code code, Arguments row) {
-          Expr result = code.let(plan.call(code, row));
-          kernel.holdOnOverflow(code, result, () -> kernel.write(code, plan.encoder(), row.row(), result));
-        }
+  public static Recipe<ScalarKernel> recipe(
+      ScalarPlan plan, List<SqlType> arguments, boolean timed) {
+    return new Recipe<>(
+        ScalarKernel.class,
+        List.of(plan.codeKey(), timed),
+        arguments,
+        plan.result(),
+        Site.Role.PREMARKED,
+        kernel -> {
+          kernel.addWrite(plan.encoder());
+          emit(
+              kernel,
+              plan,
+              timed,
+              new Body() {
+                // Emits: result = function(arguments); write(row, result), holding it if it does
+                // not fit
+                @Override
+                public void taken(Code code, Arguments row) {
+                  Expr result = code.let(plan.call(code, row));
+                  kernel.holdOnOverflow(
+                      code, result, () -> kernel.write(code, plan.encoder(), row.row(), result));
+                }
 
-        @Override
-        public void skipped(Code code, Expr row) {
-          kernel.output().writeNull(code, row);
-        }
-      });
-    });
+                @Override
+                public void skipped(Code code, Expr row) {
+                  kernel.output().writeNull(code, row);
+                }
+              });
+        });
   }
 }

@@ -12,7 +12,8 @@ public abstract class Lease {
   // Only the owner ever writes its own identity here, so a stale read cannot admit another thread.
   protected final void checkOwner() {
     if (owner != Thread.currentThread()) {
-      throw new IllegalStateException("a view, writer or emitter was used after its batch or on another thread");
+      throw new IllegalStateException(
+          "a view, writer or emitter was used after its batch or on another thread");
     }
   }
 }

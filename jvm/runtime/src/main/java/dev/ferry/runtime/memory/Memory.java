@@ -3,6 +3,7 @@ package dev.ferry.runtime.memory;
 import dev.ferry.runtime.bridge.Failure;
 import dev.ferry.runtime.bridge.Status;
 import jdk.internal.misc.Unsafe;
+
 /** Off-heap access. Authors' classes can never see this one. */
 public final class Memory {
   public static final Unsafe UNSAFE = Unsafe.getUnsafe();
@@ -22,7 +23,8 @@ public final class Memory {
   }
 
   private static Failure tooLong(long length) {
-    return new Failure(length < 0 ? Status.BAD_VALUE : Status.LIMIT,
+    return new Failure(
+        length < 0 ? Status.BAD_VALUE : Status.LIMIT,
         "a value has a length of " + length + "; the limit is " + MAX_LENGTH);
   }
 

@@ -1,10 +1,11 @@
 package dev.ferry.runtime.memory;
 
-import java.util.Arrays;
-import java.io.ByteArrayOutputStream;
 import dev.ferry.api.BytesView;
 import dev.ferry.api.TextWriter;
+import java.io.ByteArrayOutputStream;
+import java.util.Arrays;
 import jdk.internal.misc.Unsafe;
+
 /** A result written in place. A function cannot pause, so what overflows goes to the heap. */
 public final class Sink extends Lease implements TextWriter {
   private static final Unsafe UNSAFE = Memory.UNSAFE;
@@ -51,7 +52,9 @@ public final class Sink extends Lease implements TextWriter {
     }
     byte[] bytes = spill.toByteArray();
     spill = null;
-    return text ? Utf8.writeChecked(bytes, address, room) : Memory.writeIfRoom(bytes, address, room);
+    return text
+        ? Utf8.writeChecked(bytes, address, room)
+        : Memory.writeIfRoom(bytes, address, room);
   }
 
   private boolean fits(int count) {

@@ -1,13 +1,14 @@
 package dev.ferry.runtime.memory;
 
-import java.util.Arrays;
 import dev.ferry.runtime.bridge.Failure;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
-import jdk.internal.access.SharedSecrets;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import jdk.internal.access.SharedSecrets;
 import jdk.internal.misc.Unsafe;
+
 /** Strings to and from off-heap UTF-8. Nothing is ever replaced: what does not fit is an error. */
 public final class Utf8 {
   private static final Unsafe UNSAFE = Memory.UNSAFE;
@@ -23,9 +24,11 @@ public final class Utf8 {
 
   private static MethodHandle adoptingConstructor() {
     try {
-      SharedSecrets.getJavaLangAccess().addOpens(Object.class.getModule(), "java.lang", Utf8.class.getModule());
+      SharedSecrets.getJavaLangAccess()
+          .addOpens(Object.class.getModule(), "java.lang", Utf8.class.getModule());
       return MethodHandles.privateLookupIn(String.class, MethodHandles.lookup())
-          .findConstructor(String.class, MethodType.methodType(void.class, byte[].class, byte.class));
+          .findConstructor(
+              String.class, MethodType.methodType(void.class, byte[].class, byte.class));
     } catch (ReflectiveOperationException e) {
       throw new LinkageError("this JDK's String is not one that ferry knows", e);
     }
@@ -42,7 +45,8 @@ public final class Utf8 {
   public static String decode(byte[] bytes) {
     String text = new String(bytes, StandardCharsets.UTF_8);
     // The JDK marks bad input with U+FFFD, which good input may hold too.
-    if (text.indexOf('\uFFFD') >= 0 && !Arrays.equals(text.getBytes(StandardCharsets.UTF_8), bytes)) {
+    if (text.indexOf('\uFFFD') >= 0
+        && !Arrays.equals(text.getBytes(StandardCharsets.UTF_8), bytes)) {
       throw invalid();
     }
     return text;
@@ -52,7 +56,8 @@ public final class Utf8 {
   public static long write(String text, long address, long room) {
     if (UNSAFE.getByte(text, CODER) == LATIN1) {
       byte[] bytes = (byte[]) UNSAFE.getReference(text, VALUE);
-      if (Memory.checkedLength(bytes.length) <= room && (Memory.write(bytes, address) & Memory.HIGH_BITS) == 0) {
+      if (Memory.checkedLength(bytes.length) <= room
+          && (Memory.write(bytes, address) & Memory.HIGH_BITS) == 0) {
         return bytes.length;
       }
     }
@@ -64,7 +69,10 @@ public final class Utf8 {
       char unit = text.charAt(i);
       if (Character.isSurrogate(unit)
           && (++i == text.length() || !Character.isSurrogatePair(unit, text.charAt(i)))) {
-        throw Failure.badValue("a string has the lone surrogate \\u" + Integer.toHexString(unit) + ", which UTF-8 cannot hold");
+        throw Failure.badValue(
+            "a string has the lone surrogate \\u"
+                + Integer.toHexString(unit)
+                + ", which UTF-8 cannot hold");
       }
     }
     return text.getBytes(StandardCharsets.UTF_8);
@@ -72,7 +80,8 @@ public final class Utf8 {
 
   /** As {@link Memory#writeIfRoom}, for bytes that must be UTF-8. */
   public static long writeChecked(byte[] bytes, long address, long room) {
-    if (Memory.checkedLength(bytes.length) <= room && (Memory.write(bytes, address) & Memory.HIGH_BITS) != 0) {
+    if (Memory.checkedLength(bytes.length) <= room
+        && (Memory.write(bytes, address) & Memory.HIGH_BITS) != 0) {
       check(address, bytes.length);
     }
     return bytes.length;
@@ -99,7 +108,9 @@ public final class Utf8 {
         point = point << 6 | (next & 0x3F);
       }
       int least = following == 1 ? 0x80 : following == 2 ? 0x800 : 0x10000;
-      if (point < least || point > Character.MAX_CODE_POINT || (point & ~0x7FF) == Character.MIN_SURROGATE) {
+      if (point < least
+          || point > Character.MAX_CODE_POINT
+          || (point & ~0x7FF) == Character.MIN_SURROGATE) {
         throw invalid();
       }
     }

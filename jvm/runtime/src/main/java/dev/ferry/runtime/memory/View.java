@@ -1,9 +1,10 @@
 package dev.ferry.runtime.memory;
 
 import dev.ferry.api.BytesView;
-import java.util.Objects;
 import dev.ferry.api.TextView;
+import java.util.Objects;
 import jdk.internal.misc.Unsafe;
+
 /** An argument's bytes, in place. */
 public final class View extends Lease implements TextView {
   private static final Unsafe UNSAFE = Memory.UNSAFE;
@@ -63,7 +64,8 @@ public final class View extends Lease implements TextView {
     }
     // The last word overlaps bytes that were searched or skipped: shift those out.
     long skipped = (at - last) * 8;
-    long found = zeroBytes((UNSAFE.getLong(null, address + last) ^ pattern) >>> skipped) & (-1L >>> skipped);
+    long found =
+        zeroBytes((UNSAFE.getLong(null, address + last) ^ pattern) >>> skipped) & (-1L >>> skipped);
     return found == 0 ? -1 : (int) at + (Long.numberOfTrailingZeros(found) >> 3);
   }
 

@@ -1,9 +1,10 @@
 package dev.ferry.runtime.memory;
 
-import java.math.BigInteger;
-import dev.ferry.runtime.bridge.Failure;
 import dev.ferry.api.SqlType;
+import dev.ferry.runtime.bridge.Failure;
+import java.math.BigInteger;
 import jdk.internal.misc.Unsafe;
+
 /** Little-endian integers of any width from 1 to 32 bytes. */
 public final class Wide {
   private static final Unsafe UNSAFE = Memory.UNSAFE;

@@ -2,6 +2,7 @@ package dev.ferry.runtime.plan;
 
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
+
 /** An aggregate's work on whole states. A state is never null. */
 public interface Accumulator {
   /** The object that the loop knows as {@link Arguments#target}. */

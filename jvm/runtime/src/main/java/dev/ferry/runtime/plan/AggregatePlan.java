@@ -1,10 +1,11 @@
 package dev.ferry.runtime.plan;
 
-import dev.ferry.runtime.loop.Arguments;
 import dev.ferry.runtime.code.Code;
-import dev.ferry.runtime.convert.Decoder;
 import dev.ferry.runtime.code.Expr;
+import dev.ferry.runtime.convert.Decoder;
+import dev.ferry.runtime.loop.Arguments;
 import java.util.List;
+
 /** The plan of an aggregate. Adding rows is generated; all else goes through an accumulator. */
 public interface AggregatePlan extends Plan {
   /** Makes an accumulator for one thread. States move freely among those of one plan. */

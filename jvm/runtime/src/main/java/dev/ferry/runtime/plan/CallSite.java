@@ -1,18 +1,19 @@
 package dev.ferry.runtime.plan;
 
+import dev.ferry.api.SqlType;
 import dev.ferry.runtime.code.Casts;
-import java.util.stream.Collectors;
 import dev.ferry.runtime.convert.Conversions;
 import dev.ferry.runtime.convert.Decoder;
 import dev.ferry.runtime.convert.JavaType;
+import dev.ferry.runtime.convert.Strings;
 import dev.ferry.runtime.loop.KernelCache;
 import dev.ferry.runtime.loop.Kernels;
-import java.util.List;
 import dev.ferry.runtime.loop.Recipe;
-import java.math.RoundingMode;
-import dev.ferry.api.SqlType;
-import dev.ferry.runtime.convert.Strings;
 import dev.ferry.runtime.loop.ValueKernel;
+import java.math.RoundingMode;
+import java.util.List;
+import java.util.stream.Collectors;
+
 /** What a call is bound to. Its constants can be read until the call is released. */
 public final class CallSite {
   private final List<SqlType> types;
@@ -21,7 +22,8 @@ public final class CallSite {
   private final KernelCache kernels;
 
   /** {@code constants} has the address of a ferry_column, or zero, for each argument. */
-  public CallSite(List<SqlType> types, List<Long> constants, SqlType declaredResult, KernelCache kernels) {
+  public CallSite(
+      List<SqlType> types, List<Long> constants, SqlType declaredResult, KernelCache kernels) {
     this.types = List.copyOf(types);
     this.constants = constants;
     this.declaredResult = declaredResult;
@@ -52,10 +54,17 @@ public final class CallSite {
   /** A constant as a parameter of {@code type} would receive it. */
   public Object constant(int index, Class<?> type) throws Throwable {
     Class<?> wanted = Casts.boxed(type);
-    Decoder decoder = Strings.isView(type) ? null : new Conversions(RoundingMode.HALF_UP).decoder(types.get(index), JavaType.of(wanted));
+    Decoder decoder =
+        Strings.isView(type)
+            ? null
+            : new Conversions(RoundingMode.HALF_UP).decoder(types.get(index), JavaType.of(wanted));
     if (!isConstant(index) || decoder == null) {
-      throw new IllegalArgumentException("argument " + (index + 1)
-          + (isConstant(index) ? " is " + types.get(index) + ", which does not fit " + type.getSimpleName() : " must be a constant"));
+      throw new IllegalArgumentException(
+          "argument "
+              + (index + 1)
+              + (isConstant(index)
+                  ? " is " + types.get(index) + ", which does not fit " + type.getSimpleName()
+                  : " must be a constant"));
     }
     return constant(index, decoder, wanted);
   }

@@ -2,5 +2,8 @@ package dev.ferry.runtime.plan;
 
 /** ferry_kind, in its order. */
 public enum Kind {
-  AUTO, SCALAR, AGGREGATE, TABLE
+  AUTO,
+  SCALAR,
+  AGGREGATE,
+  TABLE
 }

@@ -1,7 +1,8 @@
 package dev.ferry.runtime.plan;
 
-import dev.ferry.runtime.convert.Encoder;
 import dev.ferry.api.SqlType;
+import dev.ferry.runtime.convert.Encoder;
+
 /** How one bound call runs: what a convention contributes to the generated loop. */
 public interface Plan {
   /** For a table function, a STRUCT of its columns. */

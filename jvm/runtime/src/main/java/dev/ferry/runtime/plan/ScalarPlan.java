@@ -1,8 +1,9 @@
 package dev.ferry.runtime.plan;
 
-import dev.ferry.runtime.loop.Arguments;
 import dev.ferry.runtime.code.Code;
 import dev.ferry.runtime.code.Expr;
+import dev.ferry.runtime.loop.Arguments;
+
 /** The plan of a scalar function. */
 public interface ScalarPlan extends Plan {
   /** Makes the object that the loop knows as {@link Arguments#target}. It may be null. */

@@ -1,13 +1,14 @@
 package dev.ferry.runtime.plan;
 
+import dev.ferry.runtime.bridge.Request;
+import dev.ferry.runtime.convert.Conversions;
+import java.math.RoundingMode;
 import java.util.Arrays;
 import java.util.Collections;
-import dev.ferry.runtime.convert.Conversions;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
-import dev.ferry.runtime.bridge.Request;
-import java.math.RoundingMode;
+
 /**
  * A function's properties. C has checked them.
  *
@@ -15,14 +16,23 @@ import java.math.RoundingMode;
  * @param rounding null unless the property is set
  * @param maxStateBytes zero unless the property is set
  */
-public record Settings(Map<String, String> properties, boolean timed, boolean skipsErrors, RoundingMode rounding, long maxStateBytes) {
+public record Settings(
+    Map<String, String> properties,
+    boolean timed,
+    boolean skipsErrors,
+    RoundingMode rounding,
+    long maxStateBytes) {
   public static Settings read(Request request) {
     Map<String, String> properties = new LinkedHashMap<>();
     for (int left = request.count(); left > 0; left--) {
       properties.put(request.text().toLowerCase(Locale.ROOT), request.text());
     }
-    return new Settings(Collections.unmodifiableMap(properties), request.flag(), request.flag(),
-        Arrays.asList(null, RoundingMode.HALF_UP, RoundingMode.HALF_EVEN).get(request.count()), request.number());
+    return new Settings(
+        Collections.unmodifiableMap(properties),
+        request.flag(),
+        request.flag(),
+        Arrays.asList(null, RoundingMode.HALF_UP, RoundingMode.HALF_EVEN).get(request.count()),
+        request.number());
   }
 
   /** Conversions that round as the property says, or else as the convention does. */

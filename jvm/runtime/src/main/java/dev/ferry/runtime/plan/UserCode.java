@@ -4,6 +4,7 @@ import dev.ferry.runtime.bridge.Failure;
 import dev.ferry.runtime.bridge.Failures;
 import dev.ferry.runtime.bridge.Frame;
 import dev.ferry.runtime.bridge.Status;
+
 /** Runs an author's code outside the loop, where the timeout and cancelling can stop it. */
 public final class UserCode {
   /** A step that may throw anything. */
@@ -27,7 +28,10 @@ public final class UserCode {
     try {
       return run(step);
     } catch (Exception e) {
-      throw e instanceof Failure ? e : new Failure(Status.MISMATCH, "refused the arguments " + site + ": " + Failures.describe(e), e);
+      throw e instanceof Failure
+          ? e
+          : new Failure(
+              Status.MISMATCH, "refused the arguments " + site + ": " + Failures.describe(e), e);
     }
   }
 }
