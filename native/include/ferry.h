@@ -689,6 +689,212 @@ FERRY_CALL ferry_table_next(ferry_table *table, int64_t max_rows, ferry_output *
 /// Closes any open stream, runs the function's `close` and frees the instance whatever the status.
 FERRY_API ferry_status ferry_table_close(ferry_table *table, ferry_error *error);
 
+// ------------------------------------------------------------------------- Native C functions
+
+/// A C function that takes whole columns. `arguments[i]` is an array of `rows` values of the C type
+/// of parameter `i`, and `results` has room for as many. `nulls` has a byte a row, which is 1 where
+/// an argument is NULL; such rows hold any number, or a null pointer. The function sets the byte of
+/// a result that is NULL. It returns NULL, or a message that fails the call.
+typedef const char *(*ferry_column_function)(int64_t rows, const void *const *arguments,
+                                             void *results, uint8_t *nulls);
+
+/// BOOLEAN, the integers up to 64 bits, FLOAT and DOUBLE are their C types, VARCHAR is a
+/// `const char *`, DATE an int32_t of days, and TIME and the timestamps an int64_t of their unit.
+typedef struct ferry_native_options {
+  size_t size;
+  const char *library;  ///< For `dlopen`. NULL means what the process has loaded already.
+  const char *symbol;
+  const char *name;                  ///< For messages. Default: the symbol.
+  const ferry_signature *signature;  ///< Nothing can check it against the C function.
+  bool takes_columns;                ///< The symbol is a ferry_column_function.
+  ferry_volatility volatility;
+} ferry_native_options;
+
+/// Makes a scalar function of a C symbol, starting no JVM. The C code is not contained, and many
+/// threads may call it at once. A row with a NULL argument gives NULL.
+/// Errors: FERRY_NOT_FOUND for the library or symbol; FERRY_UNSUPPORTED for a type.
+FERRY_CALL ferry_function_load_native(const ferry_native_options *options, ferry_function **out,
+                                      ferry_error *error);
+
+/// A bound scalar as a plain C function, with the C types of ferry_native_options.
+typedef struct ferry_pointer ferry_pointer;
+
+typedef struct ferry_pointer_options {
+  size_t size;
+  /// Each argument comes as a pointer to its value, as from `qsort`. A null pointer is NULL.
+  bool by_reference;
+  ferry_cancel *cancel;  ///< Optional.
+} ferry_pointer_options;
+
+/// Errors: FERRY_UNSUPPORTED for a type; FERRY_MISMATCH if the function is not a scalar.
+FERRY_CALL ferry_pointer_open(ferry_call *call, const ferry_pointer_options *options,
+                              ferry_pointer **out, ferry_error *error);
+
+typedef void (*ferry_address)(void);
+
+/// The C function, to be cast to its true type; valid until the pointer is closed. A call that
+/// fails, or whose number is NULL, returns zero and is noted for ferry_pointer_check. A VARCHAR
+/// result is valid until the next call, and a null pointer if it is NULL.
+/// Threads: any may call it, and they take turns. Open a pointer for each to run side by side.
+FERRY_API ferry_address ferry_pointer_address(const ferry_pointer *pointer);
+
+/// Gives the first failure since the last check, and forgets it. Its row counts calls from zero.
+FERRY_CALL ferry_pointer_check(ferry_pointer *pointer, ferry_error *error);
+
+/// Frees the pointer whatever the status, which tells of any failure that was not checked.
+FERRY_API ferry_status ferry_pointer_close(ferry_pointer *pointer, ferry_error *error);
+
+// --------------------------------------------------------------------------------- Statements
+
+#define FERRY_MAX_STATEMENT_BYTES (1L << 20)  ///< Bytes in one of ferry's statements.
+
+/// One of the statements in docs/sql.md, parsed. Immutable, and safe to share between threads.
+typedef struct ferry_statement ferry_statement;
+
+typedef enum ferry_verb {
+  FERRY_CREATE_FUNCTION = 0,
+  FERRY_DROP_FUNCTION = 1,
+  FERRY_RELOAD_FUNCTIONS = 2,
+  FERRY_ADD_JAR = 3,
+  FERRY_DELETE_JAR = 4,
+  FERRY_LIST_JARS = 5,
+  FERRY_SHOW_FUNCTIONS = 6,
+  FERRY_SHOW_CREATE_FUNCTION = 7,
+  FERRY_DESCRIBE_FUNCTION = 8,
+  FERRY_SHOW_FUNCTION_COUNTERS = 9,
+  FERRY_SHOW_JVM = 10
+} ferry_verb;
+
+/// Whether `text` begins with a statement that is meant for ferry, however faulty. A macro such as
+/// `CREATE FUNCTION f(a) AS a + 1` is not. If it does, and `end` is not NULL, `*end` is just past
+/// its semicolon, or NULL if it has none yet.
+FERRY_API bool ferry_statement_recognize(const char *text, const char **end);
+
+/// With a NULL `end` all of `text` must be one statement. Otherwise more may follow, and `*end` is
+/// where the next begins, or at the final NUL.
+/// Errors: FERRY_SYNTAX with line, column and excerpt; FERRY_LIMIT; FERRY_INVALID for a property;
+///   FERRY_UNSUPPORTED for another engine's convention that ferry does not have.
+FERRY_CALL ferry_statement_parse(const char *text, const char **end, ferry_statement **out,
+                                 ferry_error *error);
+
+/// Later releases may add fields at the end.
+typedef struct ferry_statement_info {
+  ferry_verb verb;
+  const char *name;  ///< The function, as a catalog spells it, or NULL.
+  /// A STRUCT of the result's columns, which are VARCHAR, BIGINT or BOOLEAN. NULL if it has none.
+  const ferry_type *columns;
+} ferry_statement_info;
+
+/// Valid as long as the statement.
+FERRY_API const ferry_statement_info *ferry_statement_inspect(const ferry_statement *statement);
+FERRY_API void ferry_statement_release(ferry_statement *statement);
+
+// ------------------------------------------------------------------------------------ Catalog
+
+/// A connection to a file of permanent functions, with its own temporary functions and added jars.
+/// Safe to share between threads, and other connections and processes may use the file meanwhile.
+typedef struct ferry_catalog ferry_catalog;
+
+/// What one CREATE FUNCTION made: immutable, counted, and safe to share between threads.
+typedef struct ferry_definition ferry_definition;
+
+/// Known without loading any code. Later releases may add fields at the end.
+typedef struct ferry_definition_info {
+  const char *name;  ///< In lower case: `f`, or `db.f` outside the databases `default` and `main`.
+  const char *class_name;
+  ferry_kind kind;
+  ferry_volatility volatility;
+  bool temporary;
+  bool shipped;   ///< One of the aggregates that every catalog has.
+  bool outer;     ///< The `_outer` twin of a Doris table function: open it with `outer`.
+  bool declared;  ///< The statement gave the parameters, which are then the only signature.
+  const ferry_signature *signatures;  ///< Empty if only binding can tell what the class takes.
+  size_t signature_count;
+  const bool *constants;  ///< If `declared`: whether each parameter is marked CONSTANT.
+} ferry_definition_info;
+
+typedef struct ferry_catalog_options {
+  size_t size;
+  /// Default: FERRY_CATALOG, or else ferry/catalog.db in the user's data folder. ":memory:" lasts
+  /// as long as the connection. The file is made when the first permanent function is.
+  const char *path;
+  /// Optional. Lets the engine refuse a function just before CREATE takes effect. `error` is never
+  /// NULL. It must not call the catalog.
+  ferry_status (*approve)(void *context, const ferry_definition *definition, ferry_error *error);
+  void *context;
+} ferry_catalog_options;
+
+/// Starts no JVM and runs no function's code.
+/// Errors: FERRY_IO if the file is no catalog; FERRY_UNSUPPORTED, naming both formats, if newer.
+FERRY_CALL ferry_catalog_open(const ferry_catalog_options *options, ferry_catalog **out,
+                              ferry_error *error);
+
+/// Definitions, functions and calls that came from the catalog stay valid.
+FERRY_API void ferry_catalog_close(ferry_catalog *catalog);
+
+/// Takes one row: the text of each column, or NULL. Returns false if it has no memory for it.
+/// It must not call the catalog.
+typedef bool (*ferry_row_callback)(void *context, const char *const *cells);
+
+/// Runs a statement, which takes effect wholly or not at all. `row` may be NULL.
+/// Errors: those of ferry_function_load and ferry_call_bind; FERRY_EXISTS; FERRY_NOT_FOUND;
+///   FERRY_MISMATCH for a checksum; FERRY_UNSUPPORTED for a URI that FERRY_JAR_MAP does not map.
+FERRY_CALL ferry_catalog_execute(ferry_catalog *catalog, const ferry_statement *statement,
+                                 ferry_row_callback row, void *context, ferry_error *error);
+
+/// Gives a number that changes whenever a function does, also through another connection.
+FERRY_CALL ferry_catalog_version(ferry_catalog *catalog, int64_t *version, ferry_error *error);
+
+typedef struct ferry_definition_list {
+  ferry_definition **items;
+  size_t count;
+} ferry_definition_list;
+
+/// Lists the overloads that `name` stands for, if any, or with NULL every function by name. A
+/// temporary function hides a permanent one. `f` also finds `db.f` if nothing else is so named.
+/// Ownership: the caller passes `out` to ferry_definition_list_release.
+FERRY_CALL ferry_catalog_list(ferry_catalog *catalog, const char *name, ferry_definition_list *out,
+                              ferry_error *error);
+FERRY_API void ferry_definition_list_release(ferry_definition_list *list);
+
+/// The arguments at a call site.
+typedef struct ferry_call_site {
+  size_t size;
+  const ferry_type *const *arguments;
+  size_t argument_count;
+  const bool *constants;  ///< NULL, or whether each is constant. Constants convert more freely.
+} ferry_call_site;
+
+/// Picks the overload of `name` that needs the mildest casts.
+/// Errors: FERRY_NOT_FOUND with a near name; FERRY_MISMATCH listing the candidates.
+FERRY_CALL ferry_catalog_resolve(ferry_catalog *catalog, const char *name,
+                                 const ferry_call_site *site, ferry_definition **out,
+                                 ferry_error *error);
+
+/// Sets `targets[i]` to the type that the engine should cast argument `i` to, which may be its own
+/// and is borrowed. Returns false if no signature fits. The casts must fail on overflow.
+FERRY_API bool ferry_definition_plan_casts(const ferry_definition *definition,
+                                           const ferry_call_site *site,
+                                           const ferry_type **targets);
+
+/// As ferry_call_bind, loading the function if this is its first use. Without a `result` in
+/// `options` the declared one holds.
+/// Errors: also those of ferry_function_load; FERRY_MISMATCH if a CONSTANT argument has no value;
+///   FERRY_NOT_FOUND if another connection has dropped the function's jars.
+FERRY_CALL ferry_catalog_bind(ferry_catalog *catalog, ferry_definition *definition,
+                              const ferry_bind_options *options, ferry_call **out,
+                              ferry_error *error);
+
+/// Valid as long as the definition.
+FERRY_API const ferry_definition_info *ferry_definition_inspect(const ferry_definition *definition);
+
+/// False once its catalog has seen it dropped or replaced.
+FERRY_API bool ferry_definition_is_current(const ferry_definition *definition);
+
+/// Adds a reference, to be given up with ferry_definition_release, and returns `definition`.
+FERRY_API ferry_definition *ferry_definition_retain(ferry_definition *definition);
+FERRY_API void ferry_definition_release(ferry_definition *definition);
+
 #ifdef __cplusplus
 }
 #endif

@@ -1,0 +1,5 @@
+pkg_check_modules(CATALOG REQUIRED sqlite3 libmd)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+target_sources(ferry PRIVATE ${sources})
+target_include_directories(ferry PRIVATE ${CATALOG_INCLUDE_DIRS})
+target_link_libraries(ferry PRIVATE ${CATALOG_LINK_LIBRARIES})

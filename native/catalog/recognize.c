@@ -1,0 +1,117 @@
+// Tells ferry's statements from the engine's, and finds where one ends.
+#include "buffers/memory.h"
+#include "native/catalog/lexer.h"
+#include "native/catalog/statement.h"
+
+static const struct {
+  const char *words;
+  ferry_verb verb;
+} openings[] = {
+    {"ADD JAR", FERRY_ADD_JAR},
+    {"ADD JARS", FERRY_ADD_JAR},
+    {"DELETE JAR", FERRY_DELETE_JAR},
+    {"DELETE JARS", FERRY_DELETE_JAR},
+    {"LIST JAR", FERRY_LIST_JARS},
+    {"LIST JARS", FERRY_LIST_JARS},
+    {"RELOAD FUNCTION", FERRY_RELOAD_FUNCTIONS},
+    {"RELOAD FUNCTIONS", FERRY_RELOAD_FUNCTIONS},
+    {"SHOW FUNCTION COUNTERS", FERRY_SHOW_FUNCTION_COUNTERS},
+    {"SHOW JVM STATS", FERRY_SHOW_JVM},
+};
+
+// They may come in any order. GLOBAL adds nothing: a function without a database is global.
+static void read_modifiers(const char **at, ferry_statement *statement) {
+  for (;;) {
+    if (ferry_take_words(at, "TEMPORARY") || ferry_take_words(at, "TEMP")) {
+      statement->temporary = true;
+    } else if (ferry_take_words(at, "AGGREGATE")) {
+      statement->kind = FERRY_KIND_AGGREGATE;
+    } else if (ferry_take_words(at, "TABLE")) {
+      statement->kind = FERRY_KIND_TABLE;
+    } else if (ferry_take_words(at, "TABLES")) {
+      statement->kind = FERRY_KIND_TABLE;
+      statement->doris_table = true;
+    } else if (ferry_take_words(at, "FULL")) {
+      statement->full = true;
+    } else if (ferry_take_words(at, "BUILTIN")) {
+      statement->shipped = true;
+    } else if (!ferry_take_words(at, "GLOBAL") && !ferry_take_words(at, "SESSION")) {
+      return;
+    }
+  }
+}
+
+static bool is_name(ferry_token token) {
+  return token.kind == FERRY_TOKEN_WORD || token.kind == FERRY_TOKEN_QUOTED;
+}
+
+bool ferry_read_opening(const char **at, ferry_statement *statement) {
+  ferry_verb *verb = &statement->info.verb;
+  for (size_t i = 0; i < FERRY_COUNT(openings); i++) {
+    *verb = openings[i].verb;
+    if (ferry_take_words(at, openings[i].words)) return true;
+  }
+  if (ferry_take_words(at, "CREATE")) {
+    *verb = FERRY_CREATE_FUNCTION;
+    statement->or_replace = ferry_take_words(at, "OR REPLACE");
+  } else if (ferry_take_words(at, "DROP")) {
+    *verb = FERRY_DROP_FUNCTION;
+  } else if (ferry_take_words(at, "SHOW CREATE")) {
+    *verb = FERRY_SHOW_CREATE_FUNCTION;
+  } else if (ferry_take_words(at, "SHOW")) {
+    *verb = FERRY_SHOW_FUNCTIONS;
+  } else if (ferry_take_words(at, "DESCRIBE") || ferry_take_words(at, "DESC")) {
+    *verb = FERRY_DESCRIBE_FUNCTION;
+  } else {
+    return false;
+  }
+  read_modifiers(at, statement);
+  if (!ferry_take_words(at, *verb == FERRY_SHOW_FUNCTIONS ? "FUNCTIONS" : "FUNCTION")) return false;
+  // `CREATE TABLE function (...)` and `DESCRIBE function` are about a table of that name.
+  bool may_be_table = statement->kind == FERRY_KIND_TABLE || *verb == FERRY_DESCRIBE_FUNCTION;
+  const char *ahead = *at;
+  return !may_be_table || *verb == FERRY_SHOW_FUNCTIONS ||
+         (is_name(ferry_token_at(ahead)) && !ferry_take_words(&ahead, "AS"));
+}
+
+static bool ends_statement(ferry_token token) {
+  return token.kind == FERRY_TOKEN_END || token.kind == FERRY_TOKEN_UNCLOSED ||
+         (token.kind == FERRY_TOKEN_SYMBOL && *token.start == ';');
+}
+
+// A macro has parameters and then AS with an expression, where ferry has AS with one string.
+static bool is_macro(const char *at) {
+  (void)ferry_take_words(&at, "IF NOT EXISTS");
+  do {
+    at = ferry_token_at(at).end;
+  } while (ferry_take_symbol(&at, '.'));
+  if (!ferry_take_symbol(&at, '(')) return false;
+  for (size_t depth = 1; depth > 0;) {
+    ferry_token token = ferry_token_at(at);
+    if (ends_statement(token)) return false;
+    if (*token.start == '(') depth++;
+    if (*token.start == ')') depth--;
+    at = token.end;
+  }
+  if (!ferry_take_words(&at, "AS")) return false;
+  ferry_token body = ferry_token_at(at);
+  if (body.kind != FERRY_TOKEN_QUOTED) return !ends_statement(body);
+  at = body.end;
+  return !ends_statement(ferry_token_at(at)) && !ferry_take_words(&at, "USING") &&
+         !ferry_take_words(&at, "PROPERTIES") && !ferry_take_words(&at, "RETURNS");
+}
+
+bool ferry_statement_recognize(const char *text, const char **end) {
+  ferry_statement opening = {0};
+  if (!ferry_read_opening(&text, &opening)) return false;
+  ferry_verb verb = opening.info.verb;
+  if (verb == FERRY_CREATE_FUNCTION && is_macro(text)) return false;
+  if (end == NULL) return true;
+  bool has_paths = verb == FERRY_ADD_JAR || verb == FERRY_DELETE_JAR;
+  ferry_token token = {.end = text};
+  do {
+    token = has_paths ? ferry_path_token_at(token.end) : ferry_token_at(token.end);
+  } while (!ends_statement(token));
+  *end = token.kind == FERRY_TOKEN_SYMBOL ? token.end : NULL;
+  return true;
+}

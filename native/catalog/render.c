@@ -1,0 +1,91 @@
+// Writes statements that the parser reads back.
+#include <string.h>
+
+#include "native/catalog/lexer.h"
+#include "native/catalog/statement.h"
+
+void ferry_write_parameters(ferry_bytes *text, const ferry_signature *signature,
+                            const bool *constants) {
+  ferry_bytes_text(text, "(");
+  for (size_t i = 0; i < signature->parameter_count; i++) {
+    ferry_bytes_format(text, "%s%s%s", i > 0 ? ", " : "", ferry_type_text(signature->parameters[i]),
+                       constants != NULL && constants[i] ? " CONSTANT" : "");
+  }
+  ferry_bytes_text(text, signature->variadic ? ", ...)" : ")");
+}
+
+static void write_returns(ferry_bytes *text, const ferry_type *result, ferry_kind kind) {
+  const char *type = ferry_type_text(result);
+  if (kind == FERRY_KIND_TABLE && ferry_type_inspect(result)->id == FERRY_TYPE_STRUCT) {
+    ferry_bytes_format(text, " RETURNS TABLE%s", type + strlen("STRUCT"));
+  } else {
+    ferry_bytes_format(text, " RETURNS %s", type);
+  }
+}
+
+void ferry_write_signature(ferry_bytes *text, const ferry_signature *signature,
+                           const bool *constants, ferry_kind kind) {
+  ferry_write_parameters(text, signature, constants);
+  write_returns(text, signature->result, kind);
+}
+
+static void write_property(ferry_bytes *text, const char *separator, const char *key,
+                           const char *value) {
+  ferry_bytes_text(text, separator);
+  ferry_write_literal(text, key);
+  ferry_bytes_text(text, "=");
+  ferry_write_literal(text, value);
+}
+
+void ferry_write_properties(ferry_bytes *text, const ferry_statement *statement) {
+  const ferry_property *properties = FERRY_ITEMS(statement->properties, ferry_property);
+  for (size_t i = 0; i < FERRY_LENGTH(statement->properties, ferry_property); i++) {
+    write_property(text, i > 0 ? ", " : "", properties[i].key, properties[i].value);
+  }
+}
+
+static void write_name(ferry_bytes *text, const char *name) {
+  size_t first = strcspn(name, ".");
+  const char *second = name[first] == '.' ? name + first + 1 : name;
+  if (ferry_is_word(name, first) && ferry_is_word(second, strlen(second))) {
+    ferry_bytes_text(text, name);
+  } else {
+    ferry_bytes_quoted(text, name, '`');
+  }
+}
+
+void ferry_write_create(ferry_bytes *text, const ferry_statement *statement,
+                        const char *const *jars, size_t jar_count) {
+  const char *kind = statement->doris_table                    ? "TABLES "
+                     : statement->kind == FERRY_KIND_TABLE     ? "TABLE "
+                     : statement->kind == FERRY_KIND_AGGREGATE ? "AGGREGATE "
+                                                               : "";
+  ferry_bytes_format(text, "CREATE %s%sFUNCTION ", statement->temporary ? "TEMPORARY " : "", kind);
+  if (strcmp(statement->info.name, "as") == 0) ferry_bytes_text(text, "default.");
+  write_name(text, statement->info.name);
+  const ferry_signature *signature = ferry_declared_signature(statement);
+  if (signature != NULL) {
+    ferry_write_parameters(text, signature, FERRY_ITEMS(statement->constants, bool));
+  }
+  if (statement->result != NULL && statement->doris_table) {
+    ferry_bytes_format(text, " RETURNS ARRAY<%s>", ferry_type_text(statement->result));
+  } else if (statement->result != NULL) {
+    write_returns(text, statement->result, statement->kind);
+  }
+  if (!statement->native) {
+    ferry_bytes_text(text, " AS ");
+    ferry_write_literal(text, statement->class_name);
+    for (size_t i = 0; i < jar_count; i++) {
+      ferry_bytes_text(text, i == 0 ? " USING JAR " : ", JAR ");
+      ferry_write_literal(text, jars[i]);
+    }
+  }
+  if (statement->properties.length == 0) return;
+  ferry_bytes_text(text, " PROPERTIES (");
+  ferry_write_properties(text, statement);
+  if (statement->native) {
+    write_property(text, ", ", "file", jars[0]);
+    write_property(text, ", ", "symbol", statement->class_name);
+  }
+  ferry_bytes_text(text, ")");
+}

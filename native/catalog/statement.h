@@ -1,0 +1,85 @@
+// What a parsed statement holds. Every dialect's way of saying a thing ends up in the same field.
+#ifndef FERRY_CATALOG_STATEMENT_H
+#define FERRY_CATALOG_STATEMENT_H
+
+#include "buffers/bytes.h"
+
+/// The items of a ferry_bytes that is used as an array.
+#define FERRY_ITEMS(bytes, type) ((type *)(void *)(bytes).data)
+#define FERRY_LENGTH(bytes, type) ((bytes).length / sizeof(type))
+
+enum { FERRY_MAX_NAME_BYTES = 255 };
+
+struct ferry_statement {
+  ferry_statement_info info;
+  bool temporary;
+  bool or_replace;
+  bool if_clause;  ///< IF EXISTS or IF NOT EXISTS.
+  bool full;       ///< FULL, EXTENDED or AFTER GC.
+  bool shipped;    ///< SHOW BUILTIN FUNCTIONS.
+  ferry_kind kind;
+  bool doris_table;  ///< TABLES: the result is written as an array, and there is an outer twin.
+  bool native;
+  bool takes_columns;
+  const char *class_name;  ///< Or the C symbol.
+  const char *md5;
+  const char *pattern;
+  const char *database;
+  const char *rounding;      ///< The dialect's own, unless a property gives one.
+  const ferry_type *result;  ///< What RETURNS gave, or NULL.
+  ferry_bytes signatures;    ///< ferry_signature: one if declared. Their results are never NULL.
+  ferry_bytes constants;     ///< bool, for each parameter.
+  ferry_bytes jars;          ///< const char *, as typed. For a C function, its library.
+  ferry_bytes properties;    ///< ferry_property, as typed but for `file` and `symbol`.
+
+  ferry_bytes owned_blocks;
+  ferry_bytes owned_types;
+};
+
+static inline const ferry_signature *ferry_declared_signature(const ferry_statement *statement) {
+  return statement->signatures.length > 0 ? FERRY_ITEMS(statement->signatures, ferry_signature)
+                                          : NULL;
+}
+
+/// Makes the statement the owner of what `bytes` holds, or frees that and returns NULL.
+void *ferry_statement_own(ferry_statement *statement, ferry_bytes *bytes);
+
+/// Reads what ferry_write_signature wrote, any number of times over, into a bare statement.
+ferry_status ferry_signatures_parse(const char *text, ferry_statement **out, ferry_error *error);
+
+// recognize.c
+
+/// Reads the words that tell the verb, up to the function's name or whatever follows them, and
+/// sets the flags among them. Returns false if they are not ferry's.
+bool ferry_read_opening(const char **at, ferry_statement *statement);
+
+// dialects.c
+
+/// Checks the properties of a CREATE, and fills in the fields that they stand for.
+ferry_status ferry_statement_apply_properties(ferry_statement *statement, ferry_error *error);
+
+/// Appends to `properties` those that ferry_function_load should get.
+void ferry_statement_runtime_properties(const ferry_statement *statement, ferry_bytes *properties);
+
+/// The `volatility` property of a C function.
+ferry_volatility ferry_statement_volatility(const ferry_statement *statement);
+
+// render.c
+
+/// `(INTEGER, VARCHAR CONSTANT, ...)`. `constants` may be NULL.
+void ferry_write_parameters(ferry_bytes *text, const ferry_signature *signature,
+                            const bool *constants);
+/// The parameters and ` RETURNS type`.
+void ferry_write_signature(ferry_bytes *text, const ferry_signature *signature,
+                           const bool *constants, ferry_kind kind);
+void ferry_write_properties(ferry_bytes *text, const ferry_statement *statement);
+/// A CREATE in ferry's own form, with `jars` in place of the statement's.
+void ferry_write_create(ferry_bytes *text, const ferry_statement *statement,
+                        const char *const *jars, size_t jar_count);
+
+// show.c
+
+/// The columns of the statement's result as the text of a STRUCT, or NULL.
+const char *ferry_statement_columns(const ferry_statement *statement);
+
+#endif

@@ -1,0 +1,5 @@
+pkg_check_modules(FFI REQUIRED libffi)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+target_sources(ferry PRIVATE ${sources})
+target_include_directories(ferry PRIVATE ${FFI_INCLUDE_DIRS})
+target_link_libraries(ferry PRIVATE ${FFI_LINK_LIBRARIES})
