@@ -1,0 +1,178 @@
+#include "duckdb/v2/binding.h"
+
+#include <stdlib.h>
+
+#include "duckdb/failure.h"
+
+typedef struct call {
+  const duck_v2_function *function;
+  duckdb_v2_factory_handle factory;
+  size_t count;
+  ferry_type **types;
+  bool *constants;
+  duckdb_v2_value_handle *values;
+  duckdb_v2_data_chunk_handle *chunks;
+  bool unresolved;  // An argument is a prepared statement's parameter.
+} call;
+
+static ferry_status in_argument(const char *name, size_t index, ferry_status status,
+                                ferry_error *error) {
+  if (status == FERRY_OK) return FERRY_OK;
+  return duck_fail(error, status, "%s, argument %zu: %s", name, index + 1, error->message);
+}
+
+static ferry_status make_vector(duckdb_v2_factory_handle factory, const ferry_type *type,
+                                duckdb_v2_data_chunk_handle *chunk, ferry_error *error) {
+  duckdb_v2_logical_type_handle theirs = NULL;
+  duckdb_v2_error_info_handle info = NULL;
+  DUCK_TRY(duck_v2_type_from_ferry(factory, type, &theirs, error));
+  DUCKDB_V2_ERROR code = duckdb_v2_data_chunk_create(factory, &theirs, 1, chunk, &info);
+  duckdb_v2_logical_type_destroy(&theirs);
+  return duck_v2_check(code, &info, error);
+}
+
+static ferry_status constant_vector(void *context, size_t index, const ferry_type *type,
+                                    duck_vector *out, ferry_error *error) {
+  call *c = context;
+  duckdb_v2_data_chunk_destroy(&c->chunks[index]);
+  DUCK_TRY(make_vector(c->factory, type, &c->chunks[index], error));
+  duckdb_v2_error_info_handle info = NULL;
+  duckdb_v2_vector_handle vector = NULL;
+  duckdb_v2_logical_type_handle target = NULL;
+  duckdb_v2_value_handle cast = NULL;
+  DUCKDB_V2_ERROR code = duckdb_v2_data_chunk_get_vector(c->chunks[index], 0, &vector, &info);
+  if (!code) code = duckdb_v2_vector_get_logical_type(vector, &target, &info);
+  if (!code) code = duckdb_v2_value_cast(c->factory, c->values[index], target, &cast, &info);
+  if (!code) code = duckdb_v2_vector_set_size(vector, 1, &info);
+  if (!code) code = duckdb_v2_vector_set_value(vector, 0, cast, &info);
+  duckdb_v2_value_destroy(&cast);
+  duckdb_v2_logical_type_destroy(&target);
+  *out = vector;
+  return in_argument(c->function->name, index, duck_v2_check(code, &info, error), error);
+}
+
+static ferry_status read_argument(call *c, duckdb_v2_function_bind_info_handle bind, size_t index,
+                                  ferry_error *error) {
+  DUCKDB_V2_ERROR code = duckdb_v2_function_bind_get_arg_value(bind, index, &c->values[index], NULL);
+  c->constants[index] = code == DUCKDB_V2_ERROR_NONE;
+  c->unresolved = code == DUCKDB_V2_ERROR_QUERY_PARAMETER_NOT_RESOLVED;
+  if (c->unresolved) return duck_fail(error, FERRY_MISMATCH, "a parameter has no value yet");
+  duckdb_v2_error_info_handle info = NULL;
+  duckdb_v2_logical_type_handle type = NULL;
+  DUCK_TRY(
+      duck_v2_check(duckdb_v2_function_bind_get_arg_type(bind, index, &type, &info), &info, error));
+  ferry_status status = duck_v2_type_to_ferry(type, &c->types[index], error);
+  duckdb_v2_logical_type_destroy(&type);
+  return status;
+}
+
+static ferry_status open_site(call *c, duckdb_v2_function_bind_info_handle bind, duck_site **out,
+                              ferry_error *error) {
+  const duck_v2_function *function = c->function;
+  if (!c->types || !c->constants || !c->values || !c->chunks) return duck_no_memory(error);
+  for (size_t i = 0; i < c->count; i++) {
+    DUCK_TRY(in_argument(function->name, i, read_argument(c, bind, i, error), error));
+  }
+  duck_arguments arguments = {.count = c->count,
+                              .types = (const ferry_type *const *)c->types,
+                              .constants = c->constants,
+                              .constant = constant_vector,
+                              .context = c,
+                              .can_cast = true};
+  DUCK_TRY(duck_site_open(&function->host->host, function->name, &arguments, out, error));
+  const ferry_definition_info *info = (*out)->info;
+  if (info->volatility == FERRY_STATEFUL) function->host->bound_stateful = true;
+  if (function->traits.aggregate == (info->kind == FERRY_KIND_AGGREGATE) &&
+      (!function->traits.deterministic || info->volatility == FERRY_DETERMINISTIC)) {
+    return FERRY_OK;
+  }
+  return duck_fail(error, FERRY_MISMATCH,
+                   "%s has changed its kind or volatility since this view or macro was created; "
+                   "create that again",
+                   function->name);
+}
+
+duck_site *duck_v2_bind(duckdb_v2_function_bind_info_handle info, duckdb_v2_context_handle context,
+                        duckdb_v2_logical_type_handle *type, duckdb_v2_error_info_handle *slot) {
+  void *function = NULL;
+  idx_t fixed = 0;
+  idx_t variadic = 0;
+  duckdb_v2_function_bind_get_user_data(info, &function, NULL);
+  duckdb_v2_function_bind_get_arg_count(info, &fixed, &variadic, NULL, NULL, NULL);
+  size_t count = fixed + variadic;
+  call c = {.function = function,
+            .count = count,
+            .types = calloc(count + 1, sizeof(ferry_type *)),
+            .constants = calloc(count + 1, sizeof(bool)),
+            .values = calloc(count + 1, sizeof(duckdb_v2_value_handle)),
+            .chunks = calloc(count + 1, sizeof(duckdb_v2_data_chunk_handle))};
+  duckdb_v2_context_get_factory(context, &c.factory, NULL);
+  duck_site *site = NULL;
+  ferry_error error;
+  ferry_status status = open_site(&c, info, &site, &error);
+  if (status == FERRY_OK && type != NULL) {
+    status = duck_v2_type_from_ferry(c.factory, site->vector_type, type, &error);
+  }
+  for (size_t i = 0; c.types && c.values && c.chunks && i < count; i++) {
+    ferry_type_release(c.types[i]);
+    duckdb_v2_value_destroy(&c.values[i]);
+    duckdb_v2_data_chunk_destroy(&c.chunks[i]);
+  }
+  free(c.types);
+  free(c.constants);
+  free(c.values);
+  free(c.chunks);
+  if (status == FERRY_OK) return site;
+  duck_site_release(site);
+  // Told this, DuckDB binds again once the parameter has its value.
+  duck_v2_raise(
+      c.function->host, &error,
+      c.unresolved ? DUCKDB_V2_ERROR_QUERY_PARAMETER_NOT_RESOLVED : DUCKDB_V2_ERROR_QUERY_BINDER,
+      slot);
+  return NULL;
+}
+
+typedef struct casts {
+  size_t count;
+  duckdb_v2_data_chunk_handle chunks[];
+} casts;
+
+static void free_casts(void *pointer) {
+  casts *all = pointer;
+  for (size_t i = 0; i < all->count; i++) duckdb_v2_data_chunk_destroy(&all->chunks[i]);
+  free(all);
+}
+
+static ferry_status cast_argument(duck_v2_host *host, duck_worker *worker, size_t index,
+                                  ferry_error *error) {
+  const ferry_signature *signature = worker->site->signature;
+  casts *all = worker->casts;
+  if (all == NULL) {
+    all = calloc(1, sizeof *all + signature->parameter_count * sizeof(duckdb_v2_data_chunk_handle));
+    if (all == NULL) return duck_no_memory(error);
+    all->count = signature->parameter_count;
+    worker->casts = all;
+    worker->free_casts = free_casts;
+  }
+  if (all->chunks[index] == NULL) {
+    DUCK_TRY(make_vector(host->factory, signature->parameters[index], &all->chunks[index], error));
+  }
+  duckdb_v2_error_info_handle info = NULL;
+  duckdb_v2_vector_handle target = NULL;
+  DUCKDB_V2_ERROR code = duckdb_v2_data_chunk_get_vector(all->chunks[index], 0, &target, &info);
+  if (!code) {
+    code = duckdb_v2_vector_cast(host->factory, worker->vectors[index], target,
+                                 DUCKDB_V2_CAST_MODE_NORMAL, NULL, NULL, &info);
+  }
+  worker->vectors[index] = target;
+  return duck_v2_check(code, &info, error);
+}
+
+ferry_status duck_v2_cast_arguments(duck_v2_host *host, duck_worker *worker, ferry_error *error) {
+  const duck_site *site = worker->site;
+  for (size_t i = 0; i < site->signature->parameter_count; i++) {
+    if (!site->needs_cast[i]) continue;
+    DUCK_TRY(in_argument(site->info->name, i, cast_argument(host, worker, i, error), error));
+  }
+  return FERRY_OK;
+}

@@ -1,0 +1,295 @@
+#include "duckdb/v2/functions.h"
+
+#include <stdlib.h>
+
+#include "duckdb/aggregate.h"
+#include "duckdb/failure.h"
+#include "duckdb/v2/binding.h"
+
+typedef duckdb_v2_error_info_handle *error_slot;
+
+// DuckDB asks a scalar for its type and then, separately, binds it. One site serves both.
+static _Thread_local duck_site *resolved;
+static _Thread_local const void *resolved_function;
+
+void duck_v2_raise(duck_v2_host *host, const ferry_error *error, DUCKDB_V2_ERROR code,
+                   error_slot slot) {
+  if (!atomic_exchange(&host->has_failure, true)) host->failure = *error;
+  duckdb_v2_error_info_set_code(*slot, code);
+  duckdb_v2_error_info_set_text(*slot, DUCK_STR(error->message));
+}
+
+static duck_v2_host *host_of(const duck_site *site) { return (duck_v2_host *)site->host; }
+
+static void report(const duck_site *site, ferry_status status, const ferry_error *error,
+                   error_slot slot) {
+  if (status == FERRY_OK) return;
+  // TRY() swallows invalid input, which a timeout or a full heap is not.
+  bool is_of_row = status == FERRY_THROWN || status == FERRY_BAD_VALUE || status == FERRY_INVALID;
+  duck_v2_raise(host_of(site), error,
+                is_of_row ? DUCKDB_V2_ERROR_INPUT_INVALID : DUCKDB_V2_ERROR_QUERY_EXECUTOR, slot);
+}
+
+static void release_site(void *site) { duck_site_release(site); }
+
+// DuckDB compares the arguments itself.
+static bool same_function(void *left, void *right) {
+  return ((duck_site *)left)->definition == ((duck_site *)right)->definition;
+}
+
+static duck_site *swap_resolved(duck_site *site, const void *function) {
+  duck_site *before = resolved;
+  resolved = site;
+  resolved_function = function;
+  return before;
+}
+
+static void scalar_resolve(duckdb_v2_function_bind_info_handle info,
+                           duckdb_v2_scalar_function_resolve_types_info_handle result,
+                           duckdb_v2_context_handle context, error_slot slot) {
+  void *function = NULL;
+  duckdb_v2_logical_type_handle type = NULL;
+  duckdb_v2_function_bind_get_user_data(info, &function, NULL);
+  duck_site_release(swap_resolved(duck_v2_bind(info, context, &type, slot), function));
+  if (type != NULL) duckdb_v2_scalar_function_resolve_types_set_return_type(result, type, slot);
+  duckdb_v2_logical_type_destroy(&type);
+}
+
+static void scalar_bind(duckdb_v2_function_bind_info_handle info,
+                        duckdb_v2_scalar_function_bind_info_handle result,
+                        duckdb_v2_context_handle context, error_slot slot) {
+  void *function = NULL;
+  duckdb_v2_function_bind_get_user_data(info, &function, NULL);
+  duck_site *site = resolved_function == function ? swap_resolved(NULL, NULL)
+                                                  : duck_v2_bind(info, context, NULL, slot);
+  if (site == NULL) return;
+  duckdb_v2_scalar_function_bind_set_bind_data(
+      result, &(duckdb_v2_opaque){site, release_site, same_function}, slot);
+}
+
+static ferry_status make_room(duckdb_v2_vector_handle vector, idx_t rows, ferry_error *error) {
+  idx_t size = 0;
+  duckdb_v2_vector_get_size(vector, &size, NULL);
+  return size < rows && duckdb_v2_vector_set_size(vector, rows, NULL) ? duck_no_memory(error)
+                                                                      : FERRY_OK;
+}
+
+static ferry_status run_scalar(duck_worker *worker, duckdb_v2_scalar_function_exec_info_handle info,
+                               ferry_error *error) {
+  idx_t rows = 0;
+  duckdb_v2_vector_handle vector = NULL;
+  for (size_t i = 0; i < worker->site->signature->parameter_count; i++) {
+    duckdb_v2_scalar_function_exec_get_arg(info, i, &vector, NULL);
+    worker->vectors[i] = vector;
+  }
+  duckdb_v2_scalar_function_exec_get_row_count(info, &rows, NULL);
+  duckdb_v2_scalar_function_exec_get_result(info, &vector, NULL);
+  DUCK_TRY(duck_v2_cast_arguments(host_of(worker->site), worker, error));
+  if (duckdb_v2_vector_set_size(vector, rows, NULL)) return duck_no_memory(error);
+  return duck_worker_run(worker, (int64_t)rows, vector, error);
+}
+
+static void scalar_exec(duckdb_v2_scalar_function_exec_info_handle info,
+                        duckdb_v2_context_handle context, error_slot slot) {
+  (void)context;
+  void *site = NULL;
+  duck_worker *worker = NULL;
+  ferry_error error;
+  duckdb_v2_scalar_function_exec_get_bind_data(info, &site, NULL);
+  ferry_status status = duck_worker_take(site, &worker, &error);
+  if (status == FERRY_OK) status = duck_worker_return(worker, run_scalar(worker, info, &error));
+  report(site, status, &error, slot);
+}
+
+static void aggregate_bind(duckdb_v2_function_bind_info_handle info,
+                           duckdb_v2_aggregate_function_bind_info_handle result,
+                           duckdb_v2_context_handle context, error_slot slot) {
+  duckdb_v2_logical_type_handle type = NULL;
+  duck_site *site = duck_v2_bind(info, context, &type, slot);
+  if (site == NULL) return;
+  duckdb_v2_function_bind_set_bind_data(info, &(duckdb_v2_opaque){site, release_site, same_function},
+                                        slot);
+  duckdb_v2_aggregate_function_bind_set_return_type(result, type, slot);
+  duckdb_v2_logical_type_destroy(&type);
+}
+
+static void aggregate_size(duckdb_v2_aggregate_function_size_info_handle info, error_slot slot) {
+  duckdb_v2_aggregate_function_size_set_state_size(info, sizeof(duck_state), slot);
+}
+
+static void aggregate_init(duckdb_v2_aggregate_function_init_info_handle info, error_slot slot) {
+  void **states = NULL;
+  idx_t count = 0;
+  duckdb_v2_aggregate_function_init_get_states(info, &states, slot);
+  duckdb_v2_aggregate_function_init_get_state_count(info, &count, slot);
+  for (idx_t i = 0; i < count; i++) duck_state_init(states[i]);
+}
+
+static ferry_status run_update(duck_worker *worker,
+                               duckdb_v2_aggregate_function_update_info_handle info,
+                               ferry_error *error) {
+  for (size_t i = 0; i < worker->site->signature->parameter_count; i++) {
+    duckdb_v2_vector_handle vector = NULL;
+    duckdb_v2_aggregate_function_update_get_arg(info, i, &vector, NULL);
+    worker->vectors[i] = vector;
+  }
+  void **states = NULL;
+  idx_t rows = 0;
+  duckdb_v2_aggregate_function_update_get_states(info, &states, NULL);
+  duckdb_v2_aggregate_function_update_get_row_count(info, &rows, NULL);
+  DUCK_TRY(duck_v2_cast_arguments(host_of(worker->site), worker, error));
+  return duck_aggregate_update(worker, (duck_state **)states, (int64_t)rows, error);
+}
+
+static void aggregate_update(duckdb_v2_aggregate_function_update_info_handle info,
+                             error_slot slot) {
+  void *site = NULL;
+  duck_worker *worker = NULL;
+  ferry_error error;
+  duckdb_v2_aggregate_function_update_get_bind_data(info, &site, NULL);
+  ferry_status status = duck_worker_take(site, &worker, &error);
+  if (status == FERRY_OK) status = duck_worker_return(worker, run_update(worker, info, &error));
+  report(site, status, &error, slot);
+}
+
+static void aggregate_combine(duckdb_v2_aggregate_function_combine_info_handle info,
+                              error_slot slot) {
+  void *site = NULL;
+  void **sources = NULL;
+  void **targets = NULL;
+  idx_t count = 0;
+  ferry_error error;
+  duckdb_v2_aggregate_function_combine_get_bind_data(info, &site, NULL);
+  duckdb_v2_aggregate_function_combine_get_sources(info, &sources, NULL);
+  duckdb_v2_aggregate_function_combine_get_targets(info, &targets, NULL);
+  duckdb_v2_aggregate_function_combine_get_state_count(info, &count, NULL);
+  report(site,
+         duck_aggregate_combine((duck_state **)sources, (duck_state **)targets, (int64_t)count,
+                                &error),
+         &error, slot);
+}
+
+static void aggregate_finalize(duckdb_v2_aggregate_function_finalize_info_handle info,
+                               error_slot slot) {
+  void *site = NULL;
+  void **states = NULL;
+  idx_t count = 0;
+  idx_t offset = 0;
+  duckdb_v2_vector_handle result = NULL;
+  ferry_error error;
+  duckdb_v2_aggregate_function_finalize_get_bind_data(info, &site, NULL);
+  duckdb_v2_aggregate_function_finalize_get_states(info, &states, NULL);
+  duckdb_v2_aggregate_function_finalize_get_state_count(info, &count, NULL);
+  duckdb_v2_aggregate_function_finalize_get_result(info, &result, NULL);
+  duckdb_v2_aggregate_function_finalize_get_result_offset(info, &offset, NULL);
+  ferry_status status = make_room(result, offset + count, &error);
+  if (status == FERRY_OK) {
+    status = duck_aggregate_finalize(site, (duck_state **)states, (int64_t)count, result,
+                                     (int64_t)offset, &error);
+  }
+  report(site, status, &error, slot);
+}
+
+static void aggregate_destroy(duckdb_v2_aggregate_function_destroy_info_handle info,
+                              error_slot slot) {
+  void **states = NULL;
+  idx_t count = 0;
+  duckdb_v2_aggregate_function_destroy_get_states(info, &states, slot);
+  duckdb_v2_aggregate_function_destroy_get_state_count(info, &count, slot);
+  duck_aggregate_destroy((duck_state **)states, (int64_t)count);
+}
+
+static DUCKDB_V2_ERROR take_anything(duck_v2_host *host,
+                                     duckdb_v2_function_signature_handle signature,
+                                     error_slot slot) {
+  duckdb_v2_logical_type_handle any = NULL;
+  DUCKDB_V2_ERROR code = duckdb_v2_factory_create_type_from_id(
+      host->factory, DUCKDB_V2_LOGICAL_TYPE_ID_ANY, NULL, NULL, 0, &any, slot);
+  if (!code) {
+    code = duckdb_v2_function_signature_add_parameter(
+        signature, DUCK_STR("arguments"), any, NULL,
+        DUCKDB_V2_FUNCTION_PARAMETER_KIND_POSITIONAL_VARIADIC, slot);
+  }
+  if (!code) code = duckdb_v2_function_signature_set_return_type(signature, any, slot);
+  duckdb_v2_logical_type_destroy(&any);
+  return code;
+}
+
+static DUCKDB_V2_FUNCTION_PROPERTY_VALUE stability(const duck_v2_function *function) {
+  return function->traits.deterministic ? DUCKDB_V2_FUNCTION_PROPERTY_STABILITY_CONSISTENT
+                                        : DUCKDB_V2_FUNCTION_PROPERTY_STABILITY_VOLATILE;
+}
+
+// A setter that fails leaves the function incomplete, which registering then reports.
+static DUCKDB_V2_ERROR register_scalar(duck_v2_host *host, const char *sql_name,
+                                       duck_v2_function *data, error_slot slot) {
+  duckdb_v2_scalar_function_handle function = NULL;
+  duckdb_v2_function_signature_handle signature = NULL;
+  duckdb_v2_scalar_function_create(host->factory, &function, NULL);
+  duckdb_v2_scalar_function_set_user_data(function, &(duckdb_v2_opaque){data, free, NULL}, NULL);
+  duckdb_v2_scalar_function_set_name(function, DUCK_STR(sql_name), NULL);
+  duckdb_v2_scalar_function_get_signature(function, &signature, NULL);
+  duckdb_v2_scalar_function_set_property(function, DUCKDB_V2_FUNCTION_PROPERTY_NULL_HANDLING,
+                                         DUCKDB_V2_FUNCTION_PROPERTY_NULL_HANDLING_SPECIAL, NULL);
+  duckdb_v2_scalar_function_set_property(function, DUCKDB_V2_FUNCTION_PROPERTY_STABILITY,
+                                         stability(data), NULL);
+  duckdb_v2_scalar_function_set_resolve_types_callback(function, scalar_resolve, NULL);
+  duckdb_v2_scalar_function_set_bind_callback(function, scalar_bind, NULL);
+  duckdb_v2_scalar_function_set_exec_callback(function, scalar_exec, NULL);
+  DUCKDB_V2_ERROR code = take_anything(host, signature, slot);
+  if (!code) code = duckdb_v2_connection_register_scalar_function(host->connection, function, slot);
+  duckdb_v2_scalar_function_destroy(&function);
+  return code;
+}
+
+static DUCKDB_V2_ERROR register_aggregate(duck_v2_host *host, const char *sql_name,
+                                          duck_v2_function *data, error_slot slot) {
+  duckdb_v2_aggregate_function_handle function = NULL;
+  duckdb_v2_function_signature_handle signature = NULL;
+  duckdb_v2_aggregate_function_create(host->factory, &function, NULL);
+  duckdb_v2_aggregate_function_set_user_data(function, &(duckdb_v2_opaque){data, free, NULL}, NULL);
+  duckdb_v2_aggregate_function_set_name(function, DUCK_STR(sql_name), NULL);
+  duckdb_v2_aggregate_function_get_signature(function, &signature, NULL);
+  duckdb_v2_aggregate_function_set_property(function, DUCKDB_V2_FUNCTION_PROPERTY_NULL_HANDLING,
+                                            DUCKDB_V2_FUNCTION_PROPERTY_NULL_HANDLING_SPECIAL,
+                                            NULL);
+  duckdb_v2_aggregate_function_set_property(function, DUCKDB_V2_FUNCTION_PROPERTY_STABILITY,
+                                            stability(data), NULL);
+  duckdb_v2_aggregate_function_set_bind_callback(function, aggregate_bind, NULL);
+  duckdb_v2_aggregate_function_set_size_callback(function, aggregate_size, NULL);
+  duckdb_v2_aggregate_function_set_init_callback(function, aggregate_init, NULL);
+  duckdb_v2_aggregate_function_set_update_callback(function, aggregate_update, NULL);
+  duckdb_v2_aggregate_function_set_combine_callback(function, aggregate_combine, NULL);
+  duckdb_v2_aggregate_function_set_finalize_callback(function, aggregate_finalize, NULL);
+  duckdb_v2_aggregate_function_set_destroy_callback(function, aggregate_destroy, NULL);
+  DUCKDB_V2_ERROR code = take_anything(host, signature, slot);
+  if (!code) {
+    code = duckdb_v2_connection_register_aggregate_function(host->connection, function, slot);
+  }
+  duckdb_v2_aggregate_function_destroy(&function);
+  return code;
+}
+
+ferry_status duck_v2_register_function(duck_v2_host *host, const char *sql_name, const char *name,
+                                       duck_v2_traits traits, ferry_error *error) {
+  duck_v2_function *data = malloc(sizeof *data + strlen(name) + 1);
+  if (data == NULL) return duck_no_memory(error);
+  data->host = host;
+  data->traits = traits;
+  memcpy(data->name, name, strlen(name) + 1);
+  duckdb_v2_error_info_handle info = NULL;
+  return duck_v2_check(
+      (traits.aggregate ? register_aggregate : register_scalar)(host, sql_name, data, &info), &info,
+      error);
+}
+
+ferry_status duck_v2_end_statement(duck_v2_host *host, ferry_error *error) {
+  duck_site_release(swap_resolved(NULL, NULL));
+  duck_host_settle(&host->host);
+  ferry_status status = duck_host_take_late_failure(&host->host, NULL, error);
+  ferry_error later;
+  while (duck_host_take_late_failure(&host->host, NULL, &later) != FERRY_OK) {
+    ferry_log(FERRY_LOG_WARNING, later.message);
+  }
+  return status;
+}
