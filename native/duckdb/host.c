@@ -57,6 +57,14 @@ void duck_host_settle(duck_host *host) {
   }
 }
 
+bool duck_host_has_outdated_site(duck_host *host) {
+  pthread_mutex_lock(&host->lock);
+  duck_site *site = host->sites;
+  while (site != NULL && ferry_definition_is_current(site->definition)) site = site->next;
+  pthread_mutex_unlock(&host->lock);
+  return site != NULL;
+}
+
 void duck_host_add_late_failure(duck_host *host, const char *name, const ferry_error *failure) {
   duck_late_failure *added = calloc(1, sizeof *added + strlen(name) + 1);
   if (added == NULL) {

@@ -30,6 +30,9 @@ void duck_host_close(duck_host *host);
 /// Closes the instances and frees the states of every site that no thread is in.
 void duck_host_settle(duck_host *host);
 
+/// Whether any site runs a function that has since been dropped or replaced.
+bool duck_host_has_outdated_site(duck_host *host);
+
 /// Notes a failure that came when its query could no longer be told.
 void duck_host_add_late_failure(duck_host *host, const char *name, const ferry_error *failure);
 

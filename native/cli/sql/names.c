@@ -1,0 +1,274 @@
+#include "cli/sql/names.h"
+
+#include <stdlib.h>
+
+#include "cli/data/database.h"
+#include "cli/sql/tokens.h"
+
+typedef struct sql_name {
+  char *name;
+  char *sql_name;
+  duck_v2_traits traits;
+  bool current;      // The catalog's function of this name goes by this registration.
+  bool hides;        // It stands in front of one of DuckDB's.
+  bool announced;
+  bool uncommitted;  // A rollback would undo the registration.
+} sql_name;
+
+// The parser takes the keywords and the last few for functions of its own.
+static const char TAKEN_NAMES[] =
+    "SELECT name, bool_or(macro)::VARCHAR FROM ("
+    "  SELECT lower(function_name) AS name, function_type LIKE '%macro' AND NOT internal AS macro"
+    "  FROM duckdb_functions() WHERE function_type NOT IN ('table', 'pragma')"
+    "    AND NOT (function_type = 'table_macro' AND internal)"
+    "  UNION SELECT keyword_name, false FROM duckdb_keywords()"
+    "  WHERE keyword_category IN ('column_name', 'type_function')"
+    "  UNION SELECT unnest(['if', 'ifnull', 'try', 'unlist', 'unnest', 'date']), false"
+    ") GROUP BY name ORDER BY encode(name)";
+
+static int compare_texts(const void *left, const void *right) {
+  return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+static bool sorted_has(const text_list *list, const char *name) {
+  return list->count > 0 && bsearch(&name, list->items, list->count, sizeof name, compare_texts);
+}
+
+static sql_name *registered_as(const sql_names *names, const char *name) {
+  for (size_t i = 0; i < names->count; i++) {
+    if (strcmp(names->items[i].sql_name, name) == 0) return &names->items[i];
+  }
+  return NULL;
+}
+
+static sql_name *current(const sql_names *names, const char *name) {
+  for (size_t i = 0; i < names->count; i++) {
+    if (names->items[i].current && strcmp(names->items[i].name, name) == 0) return &names->items[i];
+  }
+  return NULL;
+}
+
+static ferry_status learn_taken(sql_names *names, ferry_error *error) {
+  if (names->knows_taken) return FERRY_OK;
+  text_list cells = {0};
+  text_list_free(&names->taken);
+  text_list_free(&names->macros);
+  ferry_status status = query_run(names->host->connection, TAKEN_NAMES, &cells, error);
+  for (size_t i = 0; i + 1 < cells.count; i += 2) {
+    const char *name = cells.items[i];
+    bool is_macro = strcmp(cells.items[i + 1], "true") == 0;
+    if (is_macro) text_list_add(&names->macros, text_format("%s", name));
+    if (is_macro || registered_as(names, name) == NULL) {
+      text_list_add(&names->taken, text_format("%s", name));
+    }
+  }
+  text_list_free(&cells);
+  names->knows_taken = status == FERRY_OK;
+  return status;
+}
+
+static ferry_status register_name(sql_names *names, sql_name *entry, ferry_error *error) {
+  entry->uncommitted = names->in_transaction;
+  return duck_v2_register_function(names->host, entry->sql_name, entry->name, entry->traits, error);
+}
+
+// A scalar can be registered again with other traits, and an aggregate cannot.
+static sql_name *reusable(const sql_names *names, const char *name, duck_v2_traits traits,
+                          bool hides) {
+  for (size_t i = 0; i < names->count; i++) {
+    sql_name *each = &names->items[i];
+    if (strcmp(each->name, name) != 0 || (hides && strcmp(each->sql_name, name) == 0)) continue;
+    if (each->traits.aggregate != traits.aggregate) continue;
+    if (!traits.aggregate || each->traits.deterministic == traits.deterministic) return each;
+  }
+  return NULL;
+}
+
+static ferry_status offer(sql_names *names, const char *name, duck_v2_traits traits, bool hides,
+                          ferry_error *error) {
+  sql_name *entry = reusable(names, name, traits, hides);
+  if (entry == NULL) {
+    sql_name added = {.name = text_format("%s", name), .traits = traits};
+    added.sql_name = text_format("%s%s", hides ? "ferry:" : "", name);
+    for (int number = 2; registered_as(names, added.sql_name) != NULL; number++) {
+      free(added.sql_name);
+      added.sql_name = text_format("ferry:%s:%d", name, number);
+    }
+    names->items = reallocate(names->items, names->count + 1, sizeof *names->items);
+    entry = &names->items[names->count++];
+    *entry = added;
+    DUCK_TRY(register_name(names, entry, error));
+  } else if (entry->traits.deterministic != traits.deterministic) {
+    entry->traits = traits;
+    DUCK_TRY(register_name(names, entry, error));
+  }
+  entry->current = true;
+  entry->hides = hides;
+  return FERRY_OK;
+}
+
+static duck_v2_traits traits_of(const ferry_definition_list *all, const char *name) {
+  duck_v2_traits traits = {.deterministic = true};
+  for (size_t i = 0; i < all->count; i++) {
+    const ferry_definition_info *info = ferry_definition_inspect(all->items[i]);
+    if (strcmp(info->name, name) != 0) continue;
+    traits.aggregate = info->kind == FERRY_KIND_AGGREGATE;
+    traits.deterministic = traits.deterministic && info->volatility == FERRY_DETERMINISTIC;
+  }
+  return traits;
+}
+
+static ferry_status offer_all(sql_names *names, const ferry_definition_list *all,
+                              ferry_error *error) {
+  for (size_t i = 0; i < names->count; i++) names->items[i].current = false;
+  for (size_t i = 0; i < all->count; i++) {
+    const ferry_definition_info *info = ferry_definition_inspect(all->items[i]);
+    if (current(names, info->name) != NULL) continue;
+    if (!info->shipped) DUCK_TRY(learn_taken(names, error));
+    bool hides = !info->shipped && sorted_has(&names->taken, info->name);
+    DUCK_TRY(offer(names, info->name, traits_of(all, info->name), hides, error));
+  }
+  // `db.f` also answers to `f`, where that means nothing else.
+  for (size_t i = 0; i < all->count; i++) {
+    const char *name = ferry_definition_inspect(all->items[i])->name;
+    const char *dot = strchr(name, '.');
+    if (dot == NULL || current(names, dot + 1) || sorted_has(&names->taken, dot + 1)) continue;
+    DUCK_TRY(offer(names, dot + 1, traits_of(all, name), false, error));
+  }
+  return FERRY_OK;
+}
+
+ferry_status sql_names_update(sql_names *names, ferry_error *error) {
+  ferry_catalog *catalog = names->host->host.catalog;
+  int64_t version = 0;
+  DUCK_TRY(ferry_catalog_version(catalog, &version, error));
+  if (version == names->catalog_version) return FERRY_OK;
+  ferry_definition_list all;
+  DUCK_TRY(ferry_catalog_list(catalog, NULL, &all, error));
+  ferry_status status = offer_all(names, &all, error);
+  ferry_definition_list_release(&all);
+  if (status == FERRY_OK) names->catalog_version = version;
+  return status;
+}
+
+static bool concerns_macro(const char *statement) {
+  sql_token token = sql_token_at(statement);
+  if (!sql_is_word(token, "CREATE DROP")) return false;
+  do {
+    token = sql_token_after(token);
+  } while (sql_is_word(token, "OR REPLACE TEMP TEMPORARY"));
+  return sql_is_word(token, "MACRO FUNCTION");
+}
+
+void sql_names_observe(sql_names *names, const char *statement, bool succeeded) {
+  sql_token first = sql_token_at(statement);
+  if (succeeded && sql_is_word(first, "BEGIN START")) names->in_transaction = true;
+  if (sql_is_word(first, "COMMIT END ROLLBACK ABORT")) {
+    names->in_transaction = false;
+    for (size_t i = 0; i < names->count; i++) {
+      // For an aggregate that was committed this fails, and does no harm.
+      if (names->items[i].uncommitted) register_name(names, &names->items[i], &(ferry_error){0});
+    }
+  }
+  if (concerns_macro(statement) || sql_is_word(first, "LOAD ATTACH DETACH IMPORT")) {
+    names->knows_taken = false;
+    names->catalog_version = 0;
+  }
+}
+
+bool sql_names_has(const sql_names *names, const char *name) { return current(names, name) != NULL; }
+
+ferry_status sql_names_is_macro(sql_names *names, const char *name, bool *is_macro,
+                                ferry_error *error) {
+  DUCK_TRY(learn_taken(names, error));
+  *is_macro = sorted_has(&names->macros, name);
+  return FERRY_OK;
+}
+
+// The function that a call beginning with `token` means, if it is ferry's. Moves `*last` to the
+// last token of its name.
+static sql_name *called_at(const sql_names *names, sql_token token, sql_token *last) {
+  sql_token next = sql_token_after(token);
+  bool qualified = sql_is_symbol(next, '.');
+  *last = qualified ? sql_token_after(next) : token;
+  if (!sql_is_name(*last) || !sql_is_symbol(sql_token_after(*last), '(')) return NULL;
+  char *first = sql_token_name(token, true);
+  char *name = sql_token_name(*last, true);
+  if (qualified && strcmp(first, "default") != 0) {
+    text_append(&first, ".%s", name);
+    free(name);
+    name = text_format("%s", first);
+  }
+  sql_name *found = current(names, name);
+  free(first);
+  free(name);
+  return found;
+}
+
+static void announce(sql_name *called) {
+  if (!called->hides || called->announced) return;
+  called->announced = true;
+  report_notice("warning: %s means your function, not the built-in or macro of that name. "
+                "DuckDB's own is main.%s(...)",
+                called->name, called->name);
+}
+
+void sql_names_announce(sql_names *names, const char *name) {
+  sql_name *found = current(names, name);
+  if (found != NULL) announce(found);
+  const char *dot = strchr(name, '.');
+  if (dot != NULL && current(names, dot + 1) == NULL) {
+    report_notice("warning: %s alone still means DuckDB's built-in or macro; call yours as %s(...)",
+                  dot + 1, name);
+  }
+}
+
+char *sql_names_rewrite(sql_names *names, const char *statement) {
+  char *text = NULL;
+  size_t size = 0;
+  FILE *out = open_memstream(&text, &size);
+  if (out == NULL) exit(report_failure("out of memory"));
+  // After these words, a name and a parenthesis begin a list of columns or parameters.
+  const char *not_before_calls = concerns_macro(statement)
+                                     ? "MACRO FUNCTION EXISTS"
+                                     : "AS INTO TABLE VIEW WITH RECURSIVE EXISTS COPY REFERENCES";
+  const char *copied = statement;
+  sql_token before = {0};
+  sql_token qualifier = {0};
+  for (sql_token token = sql_token_at(statement); token.kind != SQL_END;
+       qualifier = before, before = token, token = sql_token_after(token)) {
+    if (!sql_is_name(token)) continue;
+    bool wants_own = sql_is_symbol(before, '.') && sql_is_word(qualifier, "main system");
+    sql_token last = token;
+    sql_name *called = wants_own || sql_is_word(before, not_before_calls)
+                           ? NULL
+                           : called_at(names, token, &last);
+    char *name = NULL;
+    if (called != NULL && (last.start != token.start || strcmp(called->sql_name, called->name))) {
+      announce(called);
+      name = text_format("%s", called->sql_name);
+      token.end = last.end;
+    } else if (*token.start == '`') {
+      name = sql_token_name(token, false);
+    }
+    if (name == NULL) continue;
+    char *quoted = text_quoted(name, '"');
+    fprintf(out, "%.*s%s", (int)(token.start - copied), copied, quoted);
+    copied = token.end;
+    free(quoted);
+    free(name);
+  }
+  fputs(copied, out);
+  if (fclose(out) != 0) exit(report_failure("out of memory"));
+  return text;
+}
+
+void sql_names_free(sql_names *names) {
+  for (size_t i = 0; i < names->count; i++) {
+    free(names->items[i].name);
+    free(names->items[i].sql_name);
+  }
+  free(names->items);
+  text_list_free(&names->taken);
+  text_list_free(&names->macros);
+}

@@ -1,0 +1,138 @@
+#include "cli/sql/script.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "cli/interrupt.h"
+#include "cli/sql/tokens.h"
+
+enum { MAX_STATEMENT_BYTES = 16 << 20, READ_BYTES = 1 << 16, LINGER_MILLIS = 20 };
+
+static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
+
+static void stop(sql_script *script, ferry_error *error) {
+  if (script->name != NULL) error_prefix(error, "%s: ", script->name);
+  report_error(error);
+  script->failed = script->stopped = true;
+}
+
+static void stop_at_limit(sql_script *script) {
+  ferry_error error;
+  duck_describe(&error, FERRY_LIMIT, "the statement at line %zu is longer than the limit of %d MiB",
+                script->lines_before + 1, MAX_STATEMENT_BYTES >> 20);
+  stop(script, &error);
+}
+
+static void pass(sql_script *script, const char *from, const char *to) {
+  for (; from < to; from++) {
+    script->lines_before += *from == '\n';
+    script->columns_before = *from == '\n' ? 0 : script->columns_before + ((*from & 0xC0) != 0x80);
+  }
+}
+
+static void run(sql_script *script, const char *start, const char *end) {
+  if (*start == ';' || start == end) return;
+  if (end - start > MAX_STATEMENT_BYTES) {
+    stop_at_limit(script);
+    return;
+  }
+  char *statement = memcpy(allocate((size_t)(end - start) + 1, 1), start, (size_t)(end - start));
+  size_t line = script->lines_before + 1;
+  ferry_error error;
+  ferry_status status =
+      interrupted()
+          ? duck_fail(&error, FERRY_CANCELLED, "interrupted")
+          : sql_session_run(script->session, statement, line, script->columns_before, &error);
+  free(statement);
+  script->stopped = ferror(results());
+  if (status == FERRY_OK) return;
+  if (script->name != NULL && status == FERRY_SYNTAX) error_prefix(&error, "%s: ", script->name);
+  if (script->name != NULL && status != FERRY_SYNTAX) {
+    error_prefix(&error, "%s:%zu: ", script->name, line);
+  }
+  report_error(&error);
+  script->failed = true;
+  if (!script->keep_going || status == FERRY_CANCELLED) script->stopped = true;
+}
+
+static void run_pending(sql_script *script, bool is_all) {
+  const char *at = script->pending;
+  bool is_first = script->lines_before == 0 && script->columns_before == 0;
+  if (is_first && strncmp(at, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0) {
+    at += strlen(BYTE_ORDER_MARK);
+  }
+  while (!script->stopped && *at != '\0') {
+    const char *start = sql_statement_start(at);
+    const char *end = sql_statement_end(start);
+    if (end == NULL && !is_all) break;
+    if (end == NULL) end = script->pending + script->length;
+    pass(script, at, start);
+    run(script, start, end);
+    pass(script, start, end);
+    at = end;
+  }
+  script->length -= (size_t)(at - script->pending);
+  memmove(script->pending, at, script->length + 1);
+}
+
+void sql_script_feed(sql_script *script, const char *text, size_t length) {
+  if (memchr(text, '\0', length) != NULL) {
+    ferry_error error;
+    duck_describe(&error, FERRY_SYNTAX, "the script has a zero byte; save it as UTF-8 text");
+    stop(script, &error);
+    return;
+  }
+  script->pending = reallocate(script->pending, script->length + length + 1, 1);
+  memcpy(script->pending + script->length, text, length);
+  script->length += length;
+  script->pending[script->length] = '\0';
+  if (memchr(text, ';', length) != NULL) run_pending(script, false);
+  if (script->length > MAX_STATEMENT_BYTES && !script->stopped) stop_at_limit(script);
+}
+
+void sql_script_finish(sql_script *script) {
+  if (script->pending != NULL) run_pending(script, true);
+}
+
+bool sql_script_is_open(const sql_script *script) {
+  return script->pending != NULL && *sql_statement_start(script->pending) != '\0';
+}
+
+void sql_script_clear(sql_script *script) {
+  free(script->pending);
+  *script = (sql_script){
+      .session = script->session, .name = script->name, .keep_going = script->keep_going};
+}
+
+// An open statement is scanned again with each piece, so pieces grow with it while input keeps up.
+static ssize_t read_piece(int descriptor, char *piece, size_t wanted) {
+  size_t filled = 0;
+  do {
+    ssize_t count = read(descriptor, piece + filled, wanted - filled);
+    if (count <= 0) return filled > 0 ? (ssize_t)filled : count;
+    filled += (size_t)count;
+  } while (filled + READ_BYTES < wanted &&
+           poll(&(struct pollfd){descriptor, POLLIN, 0}, 1, LINGER_MILLIS) > 0);
+  return (ssize_t)filled;
+}
+
+void sql_script_read(sql_script *script, int descriptor) {
+  char *piece = NULL;
+  while (!script->stopped) {
+    size_t wanted = READ_BYTES + script->length / 2;
+    piece = reallocate(piece, wanted, 1);
+    ssize_t count = read_piece(descriptor, piece, wanted);
+    if (count == 0) break;
+    if (count > 0) {
+      sql_script_feed(script, piece, (size_t)count);
+    } else if (errno != EINTR || interrupted()) {
+      ferry_error error;
+      duck_describe(&error, interrupted() ? FERRY_CANCELLED : FERRY_IO, "cannot read: %m");
+      stop(script, &error);
+    }
+  }
+  free(piece);
+  sql_script_finish(script);
+}

@@ -1,0 +1,238 @@
+#include "cli/sql/session.h"
+
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "cli/interrupt.h"
+#include "cli/sql/lateral.h"
+#include "cli/sql/monitor.h"
+#include "cli/sql/tokens.h"
+
+// The second API is not stable, so another release may read the same calls differently.
+static const char DUCKDB_RELEASE[] = "v2.0.";
+
+ferry_status sql_session_open(sql_session *session, const char *catalog, ferry_error *error) {
+  duck_v2_host *host = &session->host;
+  host->host.cancel = interrupt_flag();
+  host->host.keeps_close_failures = true;
+  session->names.host = host;
+  DUCK_TRY(duck_host_open(&host->host, &FERRY_OPTIONS(ferry_catalog_options, .path = catalog), error));
+  duckdb_v2_str version;
+  DUCK_TRY(DB(library_version, &version));
+  if (strncmp(version.ptr, DUCKDB_RELEASE, strlen(DUCKDB_RELEASE)) != 0) {
+    return duck_fail(error, FERRY_UNSUPPORTED, "ferry sql needs DuckDB %sx, and was given %.*s",
+                     DUCKDB_RELEASE, (int)version.len, version.ptr);
+  }
+  DUCK_TRY(database_open(&session->db, 0, error));
+  host->connection = session->db.reading;
+  DUCK_TRY(DB(connection_get_factory, host->connection, &host->factory));
+  session->printer.factory = host->factory;
+  DUCK_TRY(query_run(host->connection, "RESET threads", NULL, error));
+  if (!isatty(STDERR_FILENO)) {
+    DUCK_TRY(query_run(host->connection, "SET enable_progress_bar = false", NULL, error));
+  }
+  return duck_v2_register_scripts(host, error);
+}
+
+void sql_session_close(sql_session *session) {
+  database_close(&session->db);
+  duck_host_close(&session->host.host);
+  sql_names_free(&session->names);
+  text_list_free(&session->prepared);
+}
+
+static ferry_status any_is_stateful(sql_session *session, bool *any, ferry_error *error) {
+  ferry_definition_list all;
+  DUCK_TRY(ferry_catalog_list(session->host.host.catalog, NULL, &all, error));
+  for (size_t i = 0; i < all.count; i++) {
+    *any = *any || ferry_definition_inspect(all.items[i])->volatility == FERRY_STATEFUL;
+  }
+  ferry_definition_list_release(&all);
+  return FERRY_OK;
+}
+
+// Only binding sees through views and macros. A statement that cannot be bound alone may use one.
+static ferry_status needs_one_thread(sql_session *session, const char *text, bool *needs,
+                                     ferry_error *error) {
+  sql_token first = sql_token_at(text);
+  if (sql_is_word(first, "SET RESET PRAGMA BEGIN START COMMIT END ROLLBACK ABORT") &&
+      !sql_is_word(sql_token_after(first), "VARIABLE")) {
+    return FERRY_OK;
+  }
+  DUCK_TRY(any_is_stateful(session, needs, error));
+  if (!*needs || sql_is_word(first, "EXECUTE") || session->names.in_transaction) return FERRY_OK;
+  db_connection connection = session->host.connection;
+  duckdb_v2_statement_iterator_handle statements = NULL;
+  duckdb_v2_sql_statement_handle statement = NULL;
+  duckdb_v2_schema_handle columns = NULL;
+  duckdb_v2_schema_handle parameters = NULL;
+  session->host.bound_stateful = false;
+  *needs = duckdb_v2_parse_sql(connection, text, &statements, NULL) ||
+           duckdb_v2_statement_iterator_next(statements, &statement, NULL) ||
+           duckdb_v2_statement_bind(connection, statement, &columns, &parameters, NULL) ||
+           session->host.bound_stateful;
+  duckdb_v2_schema_destroy(&columns);
+  duckdb_v2_schema_destroy(&parameters);
+  duckdb_v2_sql_statement_destroy(&statement);
+  duckdb_v2_statement_iterator_destroy(&statements);
+  return FERRY_OK;
+}
+
+// Through the other connection, which no failed transaction blocks.
+static ferry_status set_threads(sql_session *session, const char *count, ferry_error *error) {
+  duckdb_v2_config_handle config = NULL;
+  DUCK_TRY(DB(connection_get_config, session->db.writing, &config));
+  return DB(config_set_option_text, config, DUCK_STR("threads"), DUCK_STR(count),
+            DUCKDB_V2_SETTING_SCOPE_GLOBAL);
+}
+
+static ferry_status execute(sql_session *session, const char *text, ferry_error *error) {
+  bool one_thread = false;
+  text_list threads = {0};
+  ferry_status status = needs_one_thread(session, text, &one_thread, error);
+  if (status == FERRY_OK && one_thread) {
+    status =
+        query_run(session->db.writing, "SELECT current_setting('threads')::VARCHAR", &threads, error);
+  }
+  if (threads.count > 0) status = set_threads(session, "1", error);
+  db_result result = NULL;
+  session->host.has_failure = false;
+  sql_monitor_start(session->host.connection);
+  if (status == FERRY_OK) status = query_start(session->host.connection, text, &result, error);
+  if (status == FERRY_OK) status = sql_print(&session->printer, &result, error);
+  duckdb_v2_result_destroy(&result);
+  sql_monitor_stop();
+
+  // DuckDB passes on a function's message, but not its trace.
+  const ferry_error *failure = &session->host.failure;
+  if (status != FERRY_OK && session->host.has_failure && strstr(error->message, failure->message)) {
+    *error = *failure;
+  }
+  ferry_error later;
+  ferry_status ended = duck_v2_end_statement(&session->host, status == FERRY_OK ? error : &later);
+  if (threads.count > 0) set_threads(session, threads.items[0], &later);
+  text_list_free(&threads);
+  return status != FERRY_OK ? status : ended;
+}
+
+// The index in `prepared` of the statement that `name` stands for, or the count.
+static size_t find_prepared(const sql_session *session, const char *name) {
+  size_t at = 0;
+  while (at < session->prepared.count && strcmp(session->prepared.items[at], name) != 0) at += 2;
+  return at < session->prepared.count ? at + 1 : at;
+}
+
+static ferry_status run_rewritten(sql_session *session, const char *statement, ferry_error *error) {
+  char *text = sql_names_rewrite(&session->names, statement);
+  ferry_status status = execute(session, text, error);
+  free(text);
+  return status;
+}
+
+// A prepared plan would keep running a function's old code, so it is made anew after any change.
+static ferry_status run_tracking_plans(sql_session *session, const char *statement,
+                                       ferry_error *error) {
+  sql_token first = sql_token_at(statement);
+  sql_token second = sql_token_after(first);
+  if (!sql_is_word(first, "PREPARE EXECUTE DEALLOCATE")) {
+    return run_rewritten(session, statement, error);
+  }
+  if (sql_is_word(second, "PREPARE")) second = sql_token_after(second);
+  char *name = sql_token_name(second, true);
+  text_list *prepared = &session->prepared;
+  size_t at = find_prepared(session, name);
+  ferry_status status = FERRY_OK;
+  if (sql_is_word(first, "EXECUTE") && at < prepared->count && *prepared->items[at] != '\0' &&
+      duck_host_has_outdated_site(&session->host.host)) {
+    status = run_rewritten(session, prepared->items[at], error);
+  }
+  if (status == FERRY_OK) status = run_rewritten(session, statement, error);
+  if (status == FERRY_OK && !sql_is_word(first, "EXECUTE")) {
+    if (at == prepared->count) {
+      text_list_add(prepared, text_format("%s", name));
+      text_list_add(prepared, NULL);
+      at++;
+    }
+    free(prepared->items[at]);
+    prepared->items[at] = text_format("%s", sql_is_word(first, "PREPARE") ? statement : "");
+  }
+  free(name);
+  return status;
+}
+
+static ferry_status run_in_duckdb(sql_session *session, const char *statement, ferry_error *error) {
+  // Nothing may stand between a failed transaction and its end.
+  if (!sql_is_word(sql_token_at(statement), "COMMIT END ROLLBACK ABORT")) {
+    DUCK_TRY(sql_names_update(&session->names, error));
+  }
+  DUCK_TRY(sql_refuse_lateral_view(&session->names, statement, error));
+  ferry_status status = run_tracking_plans(session, statement, error);
+  sql_names_observe(&session->names, statement, status == FERRY_OK);
+  return status;
+}
+
+static ferry_status parse_in_place(const char *text, size_t line, size_t column,
+                                   ferry_statement **out, ferry_error *error) {
+  ferry_status status = ferry_statement_parse(text, NULL, out, error);
+  if (status != FERRY_SYNTAX) return status;
+  // Again with blanks in place of what precedes it, so that the error points into the script.
+  char *padded = allocate(line, 1);
+  memset(padded, '\n', line - 1);
+  text_append(&padded, "%*s%s", (int)column, "", text);
+  status = ferry_statement_parse(padded, NULL, out, error);
+  free(padded);
+  return status;
+}
+
+// DROP FUNCTION is also DuckDB's way to drop a macro.
+static ferry_status drops_macro(sql_session *session, const ferry_statement_info *info, bool *drops,
+                                ferry_error *error) {
+  if (info->verb != FERRY_DROP_FUNCTION) return FERRY_OK;
+  DUCK_TRY(sql_names_update(&session->names, error));
+  if (sql_names_has(&session->names, info->name)) return FERRY_OK;
+  return sql_names_is_macro(&session->names, info->name, drops, error);
+}
+
+static ferry_status run_own(sql_session *session, const char *text,
+                            const ferry_statement *statement, ferry_error *error) {
+  const ferry_statement_info *info = ferry_statement_inspect(statement);
+  bool is_duckdbs = false;
+  DUCK_TRY(drops_macro(session, info, &is_duckdbs, error));
+  if (is_duckdbs) return run_in_duckdb(session, text, error);
+  if (info->columns == NULL) {
+    DUCK_TRY(ferry_catalog_execute(session->host.host.catalog, statement, NULL, NULL, error));
+    DUCK_TRY(sql_names_update(&session->names, error));
+    if (info->verb == FERRY_CREATE_FUNCTION) sql_names_announce(&session->names, info->name);
+    return FERRY_OK;
+  }
+  char *query = text_format("FROM system.main.ferry(");
+  text_append_quoted(&query, text, '\'');
+  text_append(&query, ")");
+  ferry_status status = execute(session, query, error);
+  free(query);
+  return status;
+}
+
+static double seconds_now(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+ferry_status sql_session_run(sql_session *session, const char *text, size_t line, size_t column,
+                             ferry_error *error) {
+  double start = seconds_now();
+  ferry_statement *statement = NULL;
+  ferry_status status = FERRY_OK;
+  if (!ferry_statement_recognize(text, NULL)) {
+    status = run_in_duckdb(session, text, error);
+  } else if ((status = parse_in_place(text, line, column, &statement, error)) == FERRY_OK) {
+    status = run_own(session, text, statement, error);
+  }
+  ferry_statement_release(statement);
+  if (status != FERRY_OK && interrupted()) status = duck_fail(error, FERRY_CANCELLED, "interrupted");
+  fflush(results());
+  if (session->timer) fprintf(stderr, "Time: %.6f s\n", seconds_now() - start);
+  return status;
+}

@@ -1,0 +1,106 @@
+// The interactive shell, on libedit.
+#include <errno.h>
+#include <histedit.h>
+#include <locale.h>
+#include <signal.h>
+#include <stdlib.h>
+
+#include "cli/interrupt.h"
+#include "cli/sql/script.h"
+#include "cli/sql/tokens.h"
+
+enum { HISTORY_ENTRIES = 1000 };
+
+static const char HELP[] =
+    "End each statement with a semicolon. Ctrl-C stops one, and Ctrl-D or .quit leaves.\n"
+    "\n"
+    "  ADD JAR udfs.jar;\n"
+    "  CREATE TEMPORARY FUNCTION mask AS 'com.example.Mask';\n"
+    "  SELECT mask(email) FROM 'users.csv';\n"
+    "  SHOW FUNCTIONS;  DESCRIBE FUNCTION mask;  DROP FUNCTION mask;\n"
+    "  SHOW FUNCTION COUNTERS;  SHOW JVM STATS;\n"
+    "\n"
+    "Any other statement goes to DuckDB.\n";
+
+static char *prompt(EditLine *editor) {
+  sql_script *script = NULL;
+  el_get(editor, EL_CLIENTDATA, &script);
+  return sql_script_is_open(script) ? "  ...> " : "ferry> ";
+}
+
+// Whether the line is only one of `words`, with or without a dot or backslash and a semicolon.
+static bool is_command(const char *line, const char *words) {
+  sql_token token = sql_token_at(line);
+  if (sql_is_symbol(token, '.') || sql_is_symbol(token, '\\')) token = sql_token_after(token);
+  sql_token next = sql_token_after(token);
+  if (sql_is_symbol(next, ';')) next = sql_token_after(next);
+  return sql_is_word(token, words) && next.kind == SQL_END;
+}
+
+static void remember(History *past, const char *file, char *typed) {
+  HistEvent event;
+  size_t length = strlen(typed);
+  while (length > 0 && typed[length - 1] == '\n') typed[--length] = '\0';
+  if (length == 0) return;
+  history(past, &event, H_ENTER, typed);
+  if (file != NULL) history(past, &event, H_SAVE, file);
+}
+
+static void converse(sql_script *script, EditLine *editor, History *past, const char *file) {
+  char *typed = NULL;
+  for (;;) {
+    int length = 0;
+    const char *line = el_gets(editor, &length);
+    bool abandoned = interrupted();
+    if (line == NULL) fputc('\n', stderr);
+    if (line == NULL && !abandoned && length < 0 && errno == EINTR) continue;
+    if (line == NULL && !abandoned) break;
+    if (line != NULL && !abandoned) {
+      bool is_open = sql_script_is_open(script);
+      if (!is_open && is_command(line, "QUIT EXIT Q")) break;
+      text_append(&typed, "%s", line);
+      if (!is_open && is_command(line, "HELP")) {
+        fputs(HELP, stderr);
+      } else {
+        sql_script_feed(script, line, strlen(line));
+      }
+      if (sql_script_is_open(script) && !script->stopped) continue;
+      remember(past, file, typed);
+    }
+    free(typed);
+    typed = NULL;
+    sql_script_clear(script);
+    ferry_cancel_set(interrupt_flag(), false);
+  }
+  free(typed);
+}
+
+void sql_shell(sql_script *script) {
+  // Only Ctrl-C leads back to the prompt.
+  signal(SIGTERM, SIG_DFL);
+  signal(SIGHUP, SIG_DFL);
+  setlocale(LC_CTYPE, "");
+  EditLine *editor = el_init("ferry", stdin, stderr, stderr);
+  History *past = history_init();
+  if (editor == NULL || past == NULL) exit(report_failure("out of memory"));
+  const char *home = getenv("HOME");
+  char *file = home != NULL ? text_format("%s/.ferry_history", home) : NULL;
+  HistEvent event;
+  history(past, &event, H_SETSIZE, HISTORY_ENTRIES);
+  history(past, &event, H_SETUNIQUE, 1);
+  if (file != NULL) history(past, &event, H_LOAD, file);
+  el_set(editor, EL_CLIENTDATA, script);
+  el_set(editor, EL_PROMPT, prompt);
+  el_set(editor, EL_EDITOR, "emacs");
+  el_set(editor, EL_SIGNAL, 1);
+  el_set(editor, EL_HIST, history, past);
+  el_set(editor, EL_BIND, "^R", "em-inc-search-prev", NULL);
+  el_set(editor, EL_BIND, "^W", "ed-delete-prev-word", NULL);
+  el_set(editor, EL_BIND, "\\e[3~", "ed-delete-next-char", NULL);
+  el_source(editor, NULL);
+  fprintf(stderr, "ferry %s. Type .help for help.\n", ferry_version());
+  converse(script, editor, past, file);
+  el_end(editor);
+  history_end(past);
+  free(file);
+}

@@ -1,0 +1,97 @@
+// ferry sql
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "cli/sql/script.h"
+
+static const char *const formats[] = {[SQL_TABLE] = "table", [SQL_CSV] = "csv", [SQL_JSONL] = "jsonl"};
+enum { FORMAT_COUNT = sizeof formats / sizeof *formats };
+
+typedef struct sql_options {
+  const char *catalog;
+  const char *format;
+  const char *file;
+  text_list commands;
+  bool keep_going;
+  bool timer;
+} sql_options;
+
+static void run_input(sql_script *script, const sql_options *options, int descriptor) {
+  for (size_t i = 0; i < options->commands.count && !script->stopped; i++) {
+    sql_script_feed(script, options->commands.items[i], strlen(options->commands.items[i]));
+    sql_script_finish(script);
+    script->lines_before = script->columns_before = 0;
+  }
+  if (options->commands.count > 0) return;
+  if (descriptor == STDIN_FILENO && isatty(descriptor)) {
+    script->session->printer.fits_terminal = true;
+    sql_shell(script);
+    script->failed = false;
+    return;
+  }
+  script->name = descriptor == STDIN_FILENO ? "stdin" : options->file;
+  sql_script_read(script, descriptor);
+}
+
+static int run(const sql_options *options) {
+  size_t format = 0;
+  while (format < FORMAT_COUNT && strcasecmp(formats[format], options->format) != 0) format++;
+  if (format == FORMAT_COUNT) {
+    return report_usage("--format takes table, csv or jsonl, not '%s'", options->format);
+  }
+  if (options->file != NULL && options->commands.count > 0) {
+    return report_usage("give either -c or a file, not both");
+  }
+  bool has_file = options->file != NULL && strcmp(options->file, "-") != 0;
+  int descriptor = has_file ? open(options->file, O_RDONLY | O_CLOEXEC) : STDIN_FILENO;
+  if (descriptor < 0) {
+    return report_failure("cannot read %s: %m%s", options->file,
+                          strchr(options->file, ' ') ? ". Put -c before a statement" : "");
+  }
+  sql_session session = {.printer.format = (sql_format)format, .timer = options->timer};
+  sql_script script = {.session = &session, .keep_going = options->keep_going};
+  ferry_error error;
+  int status = EXIT_OK;
+  if (sql_session_open(&session, options->catalog, &error) == FERRY_OK) {
+    run_input(&script, options, descriptor);
+    if (script.failed) status = EXIT_FAILED;
+  } else {
+    status = report_error(&error);
+  }
+  sql_script_clear(&script);
+  sql_session_close(&session);
+  if (has_file) close(descriptor);
+  return status;
+}
+
+int sql_command(int argc, char **argv) {
+  sql_options given = {.format = "table"};
+  const option options[] = {
+      {"command", "SQL", "Statements to run, in place of a file", .letter = 'c',
+       .repeated = &given.commands},
+      {"catalog", "FILE", "Where permanent functions are kept (default: in your data folder)",
+       .text = &given.catalog},
+      {"format", "FORMAT", "table (default), csv or jsonl", .text = &given.format},
+      {"keep-going", NULL, "Report a statement that fails, and go on", .flag = &given.keep_going},
+      {"timer", NULL, "Report how long each statement takes", .flag = &given.timer},
+      {0},
+  };
+  const command_line line = {
+      .usage = "[OPTIONS] [-c SQL | FILE]",
+      .description =
+          "Runs SQL in DuckDB, with CREATE FUNCTION for Java and C functions. Given neither -c nor\n"
+          "a file it reads standard input, and on a terminal it is a shell.\n"
+          "\n"
+          "  ferry sql -c \"ADD JAR udfs.jar;\n"
+          "    CREATE TEMPORARY FUNCTION mask AS 'com.example.Mask';\n"
+          "    SELECT mask(email) FROM 'users.csv'\"",
+      .options = options,
+      .operand = &given.file};
+  int status = EXIT_OK;
+  if (options_parse(&line, argc, argv, &status)) status = run(&given);
+  options_free(&line);
+  return status;
+}
