@@ -7,6 +7,7 @@
 #define FOR_EACH_COMMAND(X) \
   X(run, "Run a function over a CSV, JSON Lines or Parquet file") \
   X(merge, "Make one row of the many versions of each key") \
+  X(sql, "Run SQL with Java functions, from a script or in a shell") \
   /* end */
 // clang-format on
 

@@ -1,0 +1,30 @@
+// DuckDB's stable C API. The extension asks for v1.2.0, so that it loads in any release, and uses
+// what v1.5.6 added only where the release has it.
+#ifndef FERRY_DUCKDB_EXTENSION_API_H
+#define FERRY_DUCKDB_EXTENSION_API_H
+
+#define DUCKDB_EXTENSION_API_VERSION_MAJOR 1
+#define DUCKDB_EXTENSION_API_VERSION_MINOR 5
+#define DUCKDB_EXTENSION_API_VERSION_PATCH 6
+#include <duckdb_extension.h>
+
+#include "ferry.h"
+
+DUCKDB_EXTENSION_EXTERN
+
+/// Fetches DuckDB's functions. If it cannot, DuckDB knows why.
+bool ext_api_start(duckdb_extension_info info, struct duckdb_extension_access *access);
+
+/// Whether the release is 1.5.6 or later, so that scalars have a bind step.
+bool ext_api_binds_scalars(void);
+
+/// Whether it is older than 2.0, and hands some aggregates one state in place of one a row.
+bool ext_api_may_lack_states(void);
+
+/// Errors: FERRY_UNSUPPORTED for a type that ferry does not have, such as BIT.
+ferry_status ext_type_to_ferry(duckdb_logical_type type, ferry_type **out, ferry_error *error);
+
+/// For duckdb_destroy_logical_type, or NULL. A type with ANY anywhere in it becomes ANY.
+duckdb_logical_type ext_type_from_ferry(const ferry_type *type);
+
+#endif
