@@ -8,3 +8,8 @@ endif()
 
 add_executable(embed embed.c)
 target_link_libraries(embed PRIVATE ferry::ferry)
+
+add_executable(sort_versions sort.c)
+target_link_libraries(sort_versions PRIVATE ferry::ferry)
+
+add_library(columns MODULE columns.c)
