@@ -1,0 +1,128 @@
+"""The catalog file, as separate processes see it."""
+
+import hashlib
+import os
+import random
+import shutil
+import sqlite3
+import subprocess
+import time
+import zipfile
+from contextlib import closing
+
+import pytest
+from sql_engines import SQL
+
+HYPOT = (
+    "(DOUBLE, DOUBLE) RETURNS DOUBLE"
+    " PROPERTIES ('type'='NATIVE', 'file'='libm.so.6', 'symbol'='hypot');\n"
+)
+NO_JAVA = {"JAVA_HOME": "/no/java/here"}
+
+
+@pytest.fixture
+def sql(cli):
+    def run(script, **options):
+        done = cli("sql", "--format", "csv", "-c", script, **options)
+        return done.stdout.splitlines()[1:] if done.returncode == 0 else done.stderr
+
+    return run
+
+
+def query_file(statement):
+    with closing(sqlite3.connect(os.environ["FERRY_CATALOG"], isolation_level=None)) as db:
+        return db.execute(statement).fetchall()
+
+
+def test_a_permanent_function_outlives_its_process_and_its_jar(sql, testing_jar, tmp_path):
+    jar = tmp_path / "my jars" / "it's.jar"
+    jar.parent.mkdir()
+    shutil.copy(testing_jar, jar)
+    md5 = hashlib.md5(jar.read_bytes()).hexdigest().upper()
+    sql(
+        f"CREATE FUNCTION plus AS '{SQL}Add' USING JAR '{jar.as_uri()}' PROPERTIES ('md5'='{md5}');"
+        f"ADD JAR 'my jars'; CREATE FUNCTION total AS '{SQL}Total';"
+        f"CREATE TEMPORARY FUNCTION passing AS '{SQL}Add'"
+    )
+    jar.write_text("overwritten")
+    assert sql("SELECT plus(1, 2), total(4)") == ["3,4"]
+    assert "passing" in sql("SELECT passing(1, 2)", status=1)
+    assert query_file("SELECT sum(length(content)) FROM jar_pieces") == [
+        (testing_jar.stat().st_size,)
+    ]
+
+    listing = "SELECT string_agg(name, ' '), any_value(started) FROM ferry_functions(), "
+    assert sql(listing + "ferry_jvm_stats()", env=NO_JAVA) == ["plus total,false"]
+    sql("DROP FUNCTION plus; DROP FUNCTION total", env=NO_JAVA)
+    assert query_file("SELECT count(*) FROM jar_pieces") == [(0,)]
+
+
+def test_the_default_catalog_is_made_only_when_needed(sql, tmp_path):
+    home = {"FERRY_CATALOG": "", "XDG_DATA_HOME": "", "HOME": str(tmp_path), **NO_JAVA}
+    assert sql(f"CREATE TEMPORARY FUNCTION h{HYPOT} SELECT h(3, 4)", env=home) == ["5.0"]
+    assert list(tmp_path.iterdir()) == []
+    sql(f"CREATE FUNCTION h{HYPOT}", env=home)
+    assert (tmp_path / ".local/share/ferry/catalog.db").exists()
+    assert sql("SELECT h(5, 12)", env=home) == ["13.0"]
+
+
+def test_a_prefix_is_mapped_to_a_folder(sql, jars):
+    script = (
+        f"ADD JAR hdfs:///apps/lib/testing.jar; CREATE FUNCTION f AS '{SQL}Add'; SELECT f(1, 1)"
+    )
+    wrong = {"FERRY_JAR_MAP": f"hdfs:///app={jars}"}
+    assert "FERRY_JAR_MAP='hdfs:///apps/lib=" in sql(script, status=1, env=wrong)
+    right = {"FERRY_JAR_MAP": f"s3://b=/x,hdfs:///apps=/y,hdfs:///apps/lib={jars}"}
+    assert sql(script, env=right) == ["2"]
+
+
+def test_a_newer_or_foreign_file_is_refused_and_left_alone(sql, cli, tmp_path):
+    sql(f"CREATE FUNCTION h{HYPOT}")
+    query_file("PRAGMA user_version = 7")
+    assert "format version 7, which is newer than version 1" in sql("SELECT 1", status=1)
+    query_file("PRAGMA application_id = 0")
+    assert "not a catalog" in sql("SELECT 1", status=1)
+    notes = tmp_path / "notes.txt"
+    notes.write_text("These are notes, and no database.\n" * 9)
+    refusal = cli("sql", "--catalog", notes, "-c", f"CREATE FUNCTION h{HYPOT}", status=1)
+    assert "notes.txt" in refusal.stderr
+    assert notes.read_text() == "These are notes, and no database.\n" * 9
+
+
+def test_processes_share_a_catalog(sql, ferry_path):
+    scripts = [
+        "".join(
+            f"CREATE FUNCTION own{side}_{i}{HYPOT} CREATE FUNCTION IF NOT EXISTS both{i}{HYPOT}"
+            for i in range(10)
+        )
+        for side in range(3)
+    ]
+    processes = [subprocess.Popen([ferry_path, "sql", "-c", script]) for script in scripts]
+    assert [process.wait(120) for process in processes] == [0, 0, 0]
+    assert sql("SELECT count(*), count(DISTINCT name) FROM ferry_functions()") == ["40,40"]
+
+
+def test_a_kill_at_any_moment_leaves_the_catalog_whole(sql, ferry_path, testing_jar, tmp_path):
+    chance = random.Random(5)
+    script = "SELECT 'started';"
+    for method in ["one", "two"]:
+        jar = shutil.copy(testing_jar, tmp_path / f"{method}.jar")
+        with zipfile.ZipFile(jar, "a") as archive:
+            archive.writestr("ballast", chance.randbytes(3 << 20))
+        script += f"CREATE OR REPLACE FUNCTION f AS '{SQL}Methods#{method}' USING JAR '{jar}';"
+    sql(script)
+    journal = os.environ["FERRY_CATALOG"] + "-journal"
+    for _ in range(3):
+        with subprocess.Popen(
+            [ferry_path, "sql", "-c", script * 200],
+            stdout=subprocess.DEVNULL,
+            env=os.environ | {"TMPDIR": str(tmp_path)},
+        ) as process:
+            while not os.path.exists(journal):
+                assert process.poll() is None
+            time.sleep(chance.random() * 0.03)
+            process.kill()
+        assert sql("SELECT f(0)") in (["1"], ["2"])
+        assert query_file("PRAGMA integrity_check") == [("ok",)]
+        if os.path.exists(journal):
+            os.remove(journal)
