@@ -48,6 +48,10 @@ public final class Sql {
       return a / b;
     }
 
+    public double sum(double a, double b) {
+      return a + b;
+    }
+
     public double half(double x) {
       return x / 2;
     }
