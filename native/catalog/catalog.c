@@ -8,14 +8,10 @@
 #include "buffers/memory.h"
 #include "native/catalog/lexer.h"
 
-static const char *const shipped_aggregates[] = {"ferry_count",
-                                                 "ferry_first_non_null_value",
-                                                 "ferry_first_value",
-                                                 "ferry_last_non_null_value",
-                                                 "ferry_last_value",
-                                                 "ferry_max",
-                                                 "ferry_min",
-                                                 "ferry_product",
+static const char *const shipped_aggregates[] = {"ferry_count",       "ferry_first_non_null_value",
+                                                 "ferry_first_value", "ferry_last_non_null_value",
+                                                 "ferry_last_value",  "ferry_max",
+                                                 "ferry_min",         "ferry_product",
                                                  "ferry_sum"};
 
 size_t ferry_catalog_count(const ferry_catalog *catalog) {
@@ -200,9 +196,10 @@ ferry_status ferry_catalog_missing(const ferry_catalog *catalog, const char *nam
   for (size_t i = 0; i < count; i++) names[i] = ferry_catalog_item(catalog, i)->info.name;
   const char *near = ferry_nearest_name(name, names, count);
   ferry_free(names);
-  if (near == NULL) return ferry_fail(error, FERRY_NOT_FOUND, "the function %s does not exist", name);
-  return ferry_fail(error, FERRY_NOT_FOUND, "the function %s does not exist; did you mean %s?", name,
-                    near);
+  if (near == NULL)
+    return ferry_fail(error, FERRY_NOT_FOUND, "the function %s does not exist", name);
+  return ferry_fail(error, FERRY_NOT_FOUND, "the function %s does not exist; did you mean %s?",
+                    name, near);
 }
 
 ferry_status ferry_catalog_list(ferry_catalog *catalog, const char *name,

@@ -168,7 +168,8 @@ ferry_status ferry_definition_load(ferry_catalog *catalog, ferry_definition *def
   ferry_jar_list jars = {0};
   ferry_status status = FERRY_OK;
   if (statement->native) {
-    status = ferry_jars_add(&jars, FERRY_ITEMS(statement->jars, char *)[0], FERRY_JAR_LIBRARY, error);
+    status =
+        ferry_jars_add(&jars, FERRY_ITEMS(statement->jars, char *)[0], FERRY_JAR_LIBRARY, error);
   }
   if (statement->jars.length > 0 && !statement->native) {
     status = load_from_store(catalog, definition, &jars, error);

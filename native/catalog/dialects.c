@@ -103,7 +103,8 @@ static ferry_status check_properties(const ferry_statement *statement, ferry_err
   const ferry_property *properties = FERRY_ITEMS(statement->properties, ferry_property);
   for (size_t i = 0; i < FERRY_LENGTH(statement->properties, ferry_property); i++) {
     if (value_of(statement, properties[i].key) != properties[i].value) {
-      return ferry_fail(error, FERRY_INVALID, "the property '%s' is given twice", properties[i].key);
+      return ferry_fail(error, FERRY_INVALID, "the property '%s' is given twice",
+                        properties[i].key);
     }
     int index = dialect_index(properties[i].key);
     FERRY_TRY(index < 0 ? check_key(statement, properties[i].key, error)

@@ -27,10 +27,12 @@ ferry_status ferry_parser_point(ferry_parser *p) {
   const char *from = fault - line_start > EXCERPT_BYTES ? fault - EXCERPT_BYTES : line_start;
   while (from < fault && continues_character(*from)) from++;
   char excerpt[2 * EXCERPT_BYTES];
-  ferry_copy_clipped(excerpt, sizeof excerpt, from, (size_t)(fault - from) + strcspn(fault, "\r\n"));
+  ferry_copy_clipped(excerpt, sizeof excerpt, from,
+                     (size_t)(fault - from) + strcspn(fault, "\r\n"));
   for (char *tab = excerpt; (tab = strchr(tab, '\t')) != NULL;) *tab = ' ';
-  return ferry_fail(p->error, FERRY_SYNTAX, "syntax error at line %zu, column %d: %.1500s\n  %s\n  %*s^",
-                    line, characters_between(line_start, fault) + 1, p->error->message, excerpt,
+  return ferry_fail(p->error, FERRY_SYNTAX,
+                    "syntax error at line %zu, column %d: %.1500s\n  %s\n  %*s^", line,
+                    characters_between(line_start, fault) + 1, p->error->message, excerpt,
                     characters_between(from, fault), "");
 }
 
@@ -104,7 +106,8 @@ ferry_status ferry_parser_name(ferry_parser *p, const char **out) {
   char *name = ferry_statement_own(p->statement, &text);
   if (name == NULL) return ferry_no_memory(p->error);
   if (text.length > FERRY_MAX_NAME_BYTES) {
-    return ferry_fail(p->error, FERRY_LIMIT, "a name is longer than %d bytes", FERRY_MAX_NAME_BYTES);
+    return ferry_fail(p->error, FERRY_LIMIT, "a name is longer than %d bytes",
+                      FERRY_MAX_NAME_BYTES);
   }
   for (char *at = name; *at != '\0'; at++) *at = ferry_lower(*at);
   *out = without_default_database(name);
@@ -169,8 +172,8 @@ static void skip_parameter_name(ferry_parser *p) {
     if (ferry_take_words(&second, type_words[i])) return;
   }
   // `f(INT INT)` lacks a comma, and must not pass for a function of one argument.
-  static const char *const never_names[] = {"INT", "INTEGER", "BIGINT", "SMALLINT", "TINYINT",
-                                            "DOUBLE", "FLOAT", "VARCHAR", "STRING", "BOOLEAN"};
+  static const char *const never_names[] = {"INT",    "INTEGER", "BIGINT",  "SMALLINT", "TINYINT",
+                                            "DOUBLE", "FLOAT",   "VARCHAR", "STRING",   "BOOLEAN"};
   for (size_t i = 0; i < FERRY_COUNT(never_names); i++) {
     const char *name = p->at;
     if (ferry_take_words(&name, never_names[i])) return;

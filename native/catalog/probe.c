@@ -34,7 +34,8 @@ static ferry_status probe_declared(const ferry_statement *statement, ferry_funct
   // Doris writes a table function's rows as an array, and its users may leave out TABLES.
   if (status == FERRY_MISMATCH && info->kind == FERRY_KIND_TABLE && result != NULL &&
       ferry_type_inspect(result)->id == FERRY_TYPE_LIST &&
-      bind(function, &signature, ferry_type_inspect(result)->children[0], &call, NULL) == FERRY_OK) {
+      bind(function, &signature, ferry_type_inspect(result)->children[0], &call, NULL) ==
+          FERRY_OK) {
     status = FERRY_OK;
   }
   if (status == FERRY_MISMATCH && info->signature_count == 0 && error != NULL) {

@@ -13,12 +13,12 @@ static const struct {
   int bits;
   bool is_unsigned;
 } numbers[FERRY_TYPE_ANY + 1] = {
-    [FERRY_TYPE_TINYINT] = {1, 7, false},  [FERRY_TYPE_UTINYINT] = {2, 8, true},
+    [FERRY_TYPE_TINYINT] = {1, 7, false},   [FERRY_TYPE_UTINYINT] = {2, 8, true},
     [FERRY_TYPE_SMALLINT] = {3, 15, false}, [FERRY_TYPE_USMALLINT] = {4, 16, true},
-    [FERRY_TYPE_INTEGER] = {5, 31, false}, [FERRY_TYPE_UINTEGER] = {6, 32, true},
-    [FERRY_TYPE_BIGINT] = {7, 63, false},  [FERRY_TYPE_UBIGINT] = {8, 64, true},
+    [FERRY_TYPE_INTEGER] = {5, 31, false},  [FERRY_TYPE_UINTEGER] = {6, 32, true},
+    [FERRY_TYPE_BIGINT] = {7, 63, false},   [FERRY_TYPE_UBIGINT] = {8, 64, true},
     [FERRY_TYPE_HUGEINT] = {9, 127, false}, [FERRY_TYPE_UHUGEINT] = {10, 128, true},
-    [FERRY_TYPE_DECIMAL] = {11, 0, false}, [FERRY_TYPE_DOUBLE] = {12, 0, false},
+    [FERRY_TYPE_DECIMAL] = {11, 0, false},  [FERRY_TYPE_DOUBLE] = {12, 0, false},
     [FERRY_TYPE_FLOAT] = {13, 0, false},
 };
 
@@ -48,14 +48,16 @@ static int children_cost(const ferry_type_parts *from, const ferry_type_parts *t
   return total;
 }
 
-// Engines cast a struct by its members' names, and fill a missing one with NULL: allow no such loss.
+// Engines cast a struct by its members' names, and fill a missing one with NULL: allow no such
+// loss.
 static int members_cost(const ferry_type_parts *from, const ferry_type_parts *to, bool constant) {
   if (from->child_count != to->child_count) return NO_CAST;
   size_t named = 0;
   int total = 1;
   for (size_t i = 0; i < from->child_count; i++) {
     for (size_t k = 0; k < to->child_count; k++) {
-      if (!ferry_equal_ignoring_case(from->names[i], to->names[(i + k) % to->child_count])) continue;
+      if (!ferry_equal_ignoring_case(from->names[i], to->names[(i + k) % to->child_count]))
+        continue;
       int cost = cast_cost(from->children[i], to->children[(i + k) % to->child_count], constant);
       if (cost == NO_CAST) return NO_CAST;
       if (cost > total) total = cost;
@@ -67,7 +69,9 @@ static int members_cost(const ferry_type_parts *from, const ferry_type_parts *to
   return named == from->child_count ? total : NO_CAST;
 }
 
-static bool is_sequence(ferry_type_id id) { return id == FERRY_TYPE_LIST || id == FERRY_TYPE_ARRAY; }
+static bool is_sequence(ferry_type_id id) {
+  return id == FERRY_TYPE_LIST || id == FERRY_TYPE_ARRAY;
+}
 
 static int cast_cost(const ferry_type *from_type, const ferry_type *to_type, bool constant) {
   const ferry_type_parts *from = ferry_type_inspect(from_type);
@@ -75,7 +79,8 @@ static int cast_cost(const ferry_type *from_type, const ferry_type *to_type, boo
   if (ferry_type_equal(from_type, to_type)) return 0;
   if (to->id == FERRY_TYPE_ANY) return TO_ANY;
   if (from->id == FERRY_TYPE_NULL) return 1;
-  if (numbers[from->id].rank > 0 && numbers[to->id].rank > 0) return number_cost(from, to, constant);
+  if (numbers[from->id].rank > 0 && numbers[to->id].rank > 0)
+    return number_cost(from, to, constant);
   if (from->id == FERRY_TYPE_VARCHAR) return constant ? FROM_LITERAL : NO_CAST;
   if (from->id == FERRY_TYPE_ENUM) return to->id == FERRY_TYPE_VARCHAR ? 1 : NO_CAST;
   if (is_sequence(from->id) && is_sequence(to->id)) return children_cost(from, to, constant);

@@ -154,12 +154,13 @@ static void show_counters(const ferry_definition *definition, table *out) {
   if (function != NULL) ferry_function_read_counters(function, &counters);
   put_text(out, definition->info.name);
   put_signatures(out, &definition->info);
-  const int64_t numbers[] = {counters.rows,        counters.entries, counters.java_nanos,
-                             counters.error_nulls, counters.growths, counters.live_states,
+  const int64_t numbers[] = {counters.rows,           counters.entries, counters.java_nanos,
+                             counters.error_nulls,    counters.growths, counters.live_states,
                              counters.transposed_rows};
   for (size_t i = 0; i < FERRY_COUNT(numbers); i++) put_number(out, numbers[i]);
   ferry_error first;
-  put_text(out, function != NULL && ferry_function_first_error(function, &first) ? first.message : "");
+  put_text(out,
+           function != NULL && ferry_function_first_error(function, &first) ? first.message : "");
   end_row(out);
 }
 

@@ -96,7 +96,8 @@ static ferry_status parse_returns(ferry_parser *p) {
     return ferry_parser_expected(p, "the type of the aggregate's result");
   }
   if (table) statement->kind = FERRY_KIND_TABLE;
-  if (statement->doris_table && parts->id == FERRY_TYPE_LIST) statement->result = parts->children[0];
+  if (statement->doris_table && parts->id == FERRY_TYPE_LIST)
+    statement->result = parts->children[0];
   return FERRY_OK;
 }
 
@@ -116,9 +117,12 @@ static const struct {
   const char *word;
   ferry_status (*parse)(ferry_parser *p);
 } clauses[] = {
-    {"RETURNS", parse_returns},   {"INTERMEDIATE", parse_intermediate},
-    {"AS", parse_class},          {"SYMBOL", parse_class},
-    {"USING", parse_using},       {"LOCATION", parse_location},
+    {"RETURNS", parse_returns},
+    {"INTERMEDIATE", parse_intermediate},
+    {"AS", parse_class},
+    {"SYMBOL", parse_class},
+    {"USING", parse_using},
+    {"LOCATION", parse_location},
     {"PROPERTIES", parse_properties},
 };
 
@@ -209,7 +213,8 @@ static ferry_status check_encoding(const char *text, size_t length, ferry_error 
                          .data_size = (int64_t)length};
   ferry_status status = ferry_column_validate(&column, varchar, NULL);
   ferry_type_release(varchar);
-  return status == FERRY_OK ? status : ferry_fail(error, FERRY_SYNTAX, "the statement is not UTF-8");
+  return status == FERRY_OK ? status
+                            : ferry_fail(error, FERRY_SYNTAX, "the statement is not UTF-8");
 }
 
 static ferry_status parse_statement(ferry_parser *p, bool alone) {

@@ -123,7 +123,8 @@ static ferry_status connect(ferry_store *store, bool create, ferry_error *error)
   char *path = store->path.data;
   if (store->db != NULL || (!create && access(path, F_OK) != 0)) return FERRY_OK;
   if (*path == '\0') {
-    return ferry_fail(error, FERRY_IO, "there is no place for a catalog: set HOME or FERRY_CATALOG");
+    return ferry_fail(error, FERRY_IO,
+                      "there is no place for a catalog: set HOME or FERRY_CATALOG");
   }
   for (char *slash = path; create && (slash = strchr(slash + 1, '/')) != NULL;) {
     *slash = '\0';
@@ -177,10 +178,12 @@ static ferry_status visit_functions(ferry_store *store, ferry_store_visitor visi
   ferry_status status = FERRY_OK;
   int result = SQLITE_DONE;
   while (status == FERRY_OK && (result = sqlite3_step(select)) == SQLITE_ROW) {
-    ferry_stored_function function = {
-        sqlite3_column_int64(select, 0), text_at(select, 1),
-        text_at(select, 2),              text_at(select, 3),
-        sqlite3_column_int(select, 4),   sqlite3_column_int(select, 5)};
+    ferry_stored_function function = {sqlite3_column_int64(select, 0),
+                                      text_at(select, 1),
+                                      text_at(select, 2),
+                                      text_at(select, 3),
+                                      sqlite3_column_int(select, 4),
+                                      sqlite3_column_int(select, 5)};
     status = visit(context, &function, error);
   }
   return finish(store, select, result, status, error);

@@ -97,8 +97,8 @@ ferry_status duck_script_run(duck_script *script, ferry_catalog *catalog, ferry_
   forget_rows(script);
   for (size_t i = 0; i < script->statement_count; i++) {
     bool is_last = i + 1 == script->statement_count;
-    DUCK_TRY(ferry_catalog_execute(catalog, script->statements[i], is_last ? keep_row : NULL, script,
-                                   error));
+    DUCK_TRY(ferry_catalog_execute(catalog, script->statements[i], is_last ? keep_row : NULL,
+                                   script, error));
   }
   return FERRY_OK;
 }

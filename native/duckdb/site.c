@@ -37,12 +37,11 @@ static ferry_status view_constants(binding *b, ferry_error *error) {
 static ferry_status bind(duck_site *site, binding *b, const ferry_type *result,
                          ferry_error *error) {
   ferry_call_release(site->call);
-  return ferry_catalog_bind(
-      site->host->catalog, site->definition,
-      &FERRY_OPTIONS(ferry_bind_options, .arguments = b->types,
-                     .argument_count = b->arguments->count, .constants = b->constants,
-                     .result = result),
-      &site->call, error);
+  return ferry_catalog_bind(site->host->catalog, site->definition,
+                            &FERRY_OPTIONS(ferry_bind_options, .arguments = b->types,
+                                           .argument_count = b->arguments->count,
+                                           .constants = b->constants, .result = result),
+                            &site->call, error);
 }
 
 // Returns whether any argument needs a cast, to a type that DuckDB has.
@@ -88,7 +87,8 @@ static ferry_status bind_site(duck_site *site, const char *name, binding *b, fer
   ferry_type *nearest = NULL;
   const ferry_type *result = ferry_call_signature(site->call)->result;
   DUCK_TRY(duck_type_nearest(result, false, &nearest, error));
-  ferry_status status = ferry_type_equal(nearest, result) ? FERRY_OK : bind(site, b, nearest, error);
+  ferry_status status =
+      ferry_type_equal(nearest, result) ? FERRY_OK : bind(site, b, nearest, error);
   ferry_type_release(nearest);
   DUCK_TRY(status);
   site->signature = ferry_call_signature(site->call);

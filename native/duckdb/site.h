@@ -16,7 +16,7 @@ typedef struct duck_arguments {
   ferry_status (*constant)(void *context, size_t index, const ferry_type *type, duck_vector *out,
                            ferry_error *error);
   void *context;
-  bool can_cast;             ///< The caller casts arguments to the types that the call was bound to.
+  bool can_cast;  ///< The caller casts arguments to the types that the call was bound to.
   const ferry_type *result;  ///< The result that DuckDB expects already, or NULL.
 } duck_arguments;
 

@@ -45,7 +45,8 @@ static void close_worker(duck_worker *worker, bool failed) {
   ferry_status closed = worker->table    ? ferry_table_close(worker->table, unreported)
                         : worker->scalar ? ferry_scalar_close(worker->scalar, unreported)
                                          : ferry_aggregation_close(worker->aggregation, unreported);
-  if (!failed && (status != FERRY_OK || closed != FERRY_OK)) duck_site_note_close_failure(site, &error);
+  if (!failed && (status != FERRY_OK || closed != FERRY_OK))
+    duck_site_note_close_failure(site, &error);
   for (size_t i = 0; worker->readers != NULL && i < site->signature->parameter_count; i++) {
     duck_reader_free(worker->readers[i]);
   }
@@ -69,7 +70,8 @@ void duck_site_settle(duck_site *site) {
       close_worker(worker, site->spoiled);
     }
     ferry_error error;
-    if (ferry_aggregation_close(site->states, &error) != FERRY_OK && !site->spoiled) duck_site_note_close_failure(site, &error);
+    if (ferry_aggregation_close(site->states, &error) != FERRY_OK && !site->spoiled)
+      duck_site_note_close_failure(site, &error);
     duck_host_end_tally(site->host, ferry_call_function(site->call));
     free(site->free_groups.numbers);
     site->free_groups = (duck_groups){0};
@@ -186,7 +188,7 @@ ferry_status duck_worker_finish(duck_worker *worker, ferry_error *error) {
 
 static ferry_status run_table(ferry_table *table, const ferry_batch *batch, ferry_output *lists,
                               ferry_error *error) {
-  int64_t(*ranges)[2] = memset(lists->values, 0, (size_t)batch->length * sizeof *ranges);
+  int64_t (*ranges)[2] = memset(lists->values, 0, (size_t)batch->length * sizeof *ranges);
   DUCK_TRY(ferry_table_feed(table, batch, error));
   int64_t input_rows[TABLE_STEP_ROWS];
   for (int64_t count = 1; count > 0;) {

@@ -111,8 +111,8 @@ duck_writer *duck_writer_create(const ferry_type *type) {
     return NULL;
   }
   node *root = writer->root.context;
-  root->borrows_values =
-      root->cell > 0 && writer->root.child_count == 0 && writer->root.layout != FERRY_LAYOUT_OFFSETS;
+  root->borrows_values = root->cell > 0 && writer->root.child_count == 0 &&
+                         writer->root.layout != FERRY_LAYOUT_OFFSETS;
   return writer;
 }
 
@@ -237,8 +237,8 @@ static ferry_status copy_lists(ferry_output *output, int64_t rows, duck_vector v
   }
   int64_t first = duck_layer_list_size(vector);
   if (!duck_layer_resize_list(vector, first + elements->length)) return duck_no_memory(error);
-  const int64_t(*from)[2] = output->values;
-  int64_t(*to)[2] = duck_layer_data(vector);
+  const int64_t (*from)[2] = output->values;
+  int64_t (*to)[2] = duck_layer_data(vector);
   if (to == NULL) return duck_no_memory(error);
   for (int64_t row = 0; row < rows; row++) {
     bool valid = is_set(output->validity, row);

@@ -43,7 +43,8 @@ static ferry_status gather_text(tile *t, ferry_cell cell, int64_t *offset, ferry
   int64_t length = 0;
   const char *bytes = ferry_cell_bytes(cell, &length);
   if (length > 0 && memchr(bytes, 0, (size_t)length) != NULL) {
-    return ferry_fail(error, FERRY_BAD_VALUE, "a C string cannot hold the zero byte in an argument");
+    return ferry_fail(error, FERRY_BAD_VALUE,
+                      "a C string cannot hold the zero byte in an argument");
   }
   *offset = (int64_t)t->strings.length;
   ferry_bytes_append(&t->strings, bytes, (size_t)length);
@@ -69,7 +70,8 @@ static ferry_status gather(const native *self, const ferry_column *column, size_
                            ferry_error *error) {
   const ffi_type *type = self->types[index];
   if (column->layout == FERRY_LAYOUT_FIXED && (size_t)column->width == type->size) {
-    t->arguments[index] = (const char *)column->values + (column->offset + t->first) * column->width;
+    t->arguments[index] =
+        (const char *)column->values + (column->offset + t->first) * column->width;
     for (int64_t i = 0; column->validity != NULL && i < t->rows; i++) {
       t->nulls[i] |= ferry_column_marks_null(column, t->first + i);
     }
@@ -131,7 +133,7 @@ static ferry_status append(const native *self, const void *value, ferry_output *
   int64_t cell[4];
   size_t width = output->width > 0 ? (size_t)output->width : type->size;
   if (output->layout == FERRY_LAYOUT_DATE_MILLIS) {
-    cell[0] = (int64_t) * (const int32_t *)value * MILLIS_PER_DAY;
+    cell[0] = (int64_t)*(const int32_t *)value * MILLIS_PER_DAY;
     width = sizeof *cell;
   } else if (!ferry_c_resize_integer(cell, width, value, type->size, ferry_c_is_signed(type))) {
     return ferry_fail(error, FERRY_BAD_VALUE, "the result does not fit the output's width");
@@ -159,7 +161,8 @@ static ferry_status call_rows(const native *self, tile *t, char *results, ferry_
   return FERRY_OK;
 }
 
-static ferry_status run_tile(const native *self, tile *t, ferry_output *output, ferry_error *error) {
+static ferry_status run_tile(const native *self, tile *t, ferry_output *output,
+                             ferry_error *error) {
   const ffi_type *type = self->types[self->count];
   bool direct = output->layout == FERRY_LAYOUT_FIXED && (size_t)output->width == type->size;
   char *results = (char *)(t->cells + self->count * t->room);

@@ -57,14 +57,14 @@ static void lay_out(ferry_pointer *pointer) {
   }
   const ffi_type *type = pointer->types[pointer->count];
   bool is_text = ferry_c_is_text(type);
-  pointer->output = (ferry_output){
-      .layout = is_text ? FERRY_LAYOUT_OFFSETS : FERRY_LAYOUT_FIXED,
-      .nulls = FERRY_NULLS_BYTES,
-      .width = (int32_t)(is_text ? sizeof(int64_t) : type->size),
-      .capacity = 1,
-      .validity = &pointer->result.is_null,
-      .values = is_text ? (void *)pointer->result.offsets : &pointer->result.value,
-      .grow = is_text ? grow_text : NULL};
+  pointer->output =
+      (ferry_output){.layout = is_text ? FERRY_LAYOUT_OFFSETS : FERRY_LAYOUT_FIXED,
+                     .nulls = FERRY_NULLS_BYTES,
+                     .width = (int32_t)(is_text ? sizeof(int64_t) : type->size),
+                     .capacity = 1,
+                     .validity = &pointer->result.is_null,
+                     .values = is_text ? (void *)pointer->result.offsets : &pointer->result.value,
+                     .grow = is_text ? grow_text : NULL};
 }
 
 static void take_argument(ferry_pointer *pointer, size_t index, const void *value) {

@@ -72,11 +72,13 @@ TEST(every_dialect_says_the_same_thing) {
       "create function `default`.`F` (a bigint, b long) returns int8 -- Hive\n as \"" SQL
       "Add\" using jar 'file://" JAR "';",
       "CREATE GLOBAL FUNCTION IF NOT EXISTS f(bigint(20), BIGINT) RETURNS bigint /* Doris */ "
-      "PROPERTIES (\"FILE\"=\"" JAR "\", \"symbol\"=\"" SQL "Add\", \"type\"=\"JAVA_UDF\", "
+      "PROPERTIES (\"FILE\"=\"" JAR "\", \"symbol\"=\"" SQL
+      "Add\", \"type\"=\"JAVA_UDF\", "
       "\"always_nullable\"=\"true\", \"volatility\"=\"volatile\")",
       "CREATE OR REPLACE FUNCTION f(BIGINT, BIGINT) RETURNS BIGINT # StarRocks\n properties ("
       "'symbol' = '" SQL "Add', 'type' = 'StarrocksJar', 'file' = 'file:" JAR "',)",
-      "CREATE FUNCTION main.f(BIGINT, BIGINT) RETURNS BIGINT LOCATION '" JAR "' SYMBOL='" SQL "Add'",
+      "CREATE FUNCTION main.f(BIGINT, BIGINT) RETURNS BIGINT LOCATION '" JAR "' SYMBOL='" SQL
+      "Add'",
       "ADD JAR " JAR "; CREATE FUNCTION f AS '" SQL "Add'",
   };
   for (size_t i = 0; i < COUNT(forms); i++) {
@@ -110,8 +112,9 @@ TEST(a_faulty_create_names_its_cause_and_changes_nothing) {
       {" " HYPOT, FERRY_INVALID, "needs a signature"},
       {"(INT INT) AS 'x'", FERRY_SYNTAX, "column 34: expected ',' or ')', found INT"},
       {"\n(INT) RETURNS strng AS 'x'", FERRY_SYNTAX, "line 2, column 15: unknown type 'strng'"},
-      {" AS 'x", FERRY_SYNTAX, "never closed\n  CREATE OR REPLACE FUNCTION f AS 'x\n"
-                               "                                  ^"},
+      {" AS 'x", FERRY_SYNTAX,
+       "never closed\n  CREATE OR REPLACE FUNCTION f AS 'x\n"
+       "                                  ^"},
   };
   ferry_catalog *catalog = given_catalog(":memory:");
   expect_ok(run(catalog, "CREATE FUNCTION f(DOUBLE, DOUBLE) RETURNS DOUBLE " HYPOT));
@@ -119,7 +122,8 @@ TEST(a_faulty_create_names_its_cause_and_changes_nothing) {
     char text[1024];
     (void)snprintf(text, sizeof text, "CREATE OR REPLACE FUNCTION f%s", cases[i].rest);
     expect_failure(run(catalog, text), cases[i].status, cases[i].message);
-    expect_rows(catalog, "SHOW FUNCTIONS", "f|scalar|(DOUBLE, DOUBLE) RETURNS DOUBLE|hypot|false\n");
+    expect_rows(catalog, "SHOW FUNCTIONS",
+                "f|scalar|(DOUBLE, DOUBLE) RETURNS DOUBLE|hypot|false\n");
   }
 }
 
@@ -132,7 +136,8 @@ TEST(macros_and_tables_are_left_to_the_engine) {
                                 "DESCRIBE function",
                                 "SHOW TABLES",
                                 "DELETE FROM jars"};
-  for (size_t i = 0; i < COUNT(others); i++) assert_false(ferry_statement_recognize(others[i], NULL));
+  for (size_t i = 0; i < COUNT(others); i++)
+    assert_false(ferry_statement_recognize(others[i], NULL));
   const char *text = "ADD JAR it's--a/*.jar; SELECT 1";
   const char *end = NULL;
   assert_true(ferry_statement_recognize(text, &end));
@@ -232,7 +237,8 @@ static ferry_status life_of_a_catalog(void *path) {
   ferry_call *call = NULL;
   ferry_status status = ferry_catalog_open(&options, &first, &error);
   if (status == FERRY_OK) {
-    status = run(first, "ADD JAR " JAR "; CREATE FUNCTION f() AS '" SQL "Property' PROPERTIES "
+    status = run(first, "ADD JAR " JAR "; CREATE FUNCTION f() AS '" SQL
+                        "Property' PROPERTIES "
                         "('my.text'='x'); CREATE TEMPORARY FUNCTION h(DOUBLE, DOUBLE) RETURNS "
                         "DOUBLE " HYPOT "; DESCRIBE FUNCTION EXTENDED f; DROP FUNCTION h");
   }
@@ -248,7 +254,8 @@ static ferry_status life_of_a_catalog(void *path) {
 
 TEST(every_allocation_may_fail) {
   // In memory where the system offers that, as every round commits.
-  char *path = strdup(access("/dev/shm", W_OK) == 0 ? "/dev/shm/ferry-XXXXXX" : "/tmp/ferry-XXXXXX");
+  char *path =
+      strdup(access("/dev/shm", W_OK) == 0 ? "/dev/shm/ferry-XXXXXX" : "/tmp/ferry-XXXXXX");
   close(mkstemp(path));
   sweep_allocations(life_of_a_catalog, defer(remove_file, path));
 }

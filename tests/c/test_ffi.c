@@ -53,9 +53,9 @@ static ferry_call *given_java(const char *class_name, const char *types) {
   ferry_signature signature = given_signature(types);
   ferry_function *function = NULL;
   ferry_call *call = NULL;
-  expect_ok(ferry_function_load(
-      &FERRY_OPTIONS(ferry_function_options, .class_name = class_name, .jars = jars, .jar_count = 1),
-      &function, &error));
+  expect_ok(ferry_function_load(&FERRY_OPTIONS(ferry_function_options, .class_name = class_name,
+                                               .jars = jars, .jar_count = 1),
+                                &function, &error));
   expect_ok(bind(defer(release_function, function), &signature, &call));
   return defer(release_call, call);
 }
@@ -75,14 +75,21 @@ TEST(a_symbol_runs_over_any_layout_and_skips_nulls) {
   ferry_column four = {
       .layout = FERRY_LAYOUT_FIXED, .width = 8, .length = 1, .values = (double[]){4}};
   ferry_column columns[] = {
-      {.layout = FERRY_LAYOUT_FIXED, .width = 8, .length = 3, .offset = 1,
-       .nulls = FERRY_NULLS_BYTES, .validity = (uint8_t[]){1, 0, 1, 0},
+      {.layout = FERRY_LAYOUT_FIXED,
+       .width = 8,
+       .length = 3,
+       .offset = 1,
+       .nulls = FERRY_NULLS_BYTES,
+       .validity = (uint8_t[]){1, 0, 1, 0},
        .values = (double[]){9, 3, 9, 0}},
       {.layout = FERRY_LAYOUT_CONSTANT, .length = 3, .children = &four, .child_count = 1}};
   double results[3];
   uint8_t valid = 0;
-  ferry_output output = {.layout = FERRY_LAYOUT_FIXED, .width = 8, .capacity = 3,
-                         .validity = &valid, .values = results};
+  ferry_output output = {.layout = FERRY_LAYOUT_FIXED,
+                         .width = 8,
+                         .capacity = 3,
+                         .validity = &valid,
+                         .values = results};
   expect_ok(ferry_scalar_run(hypot, &(ferry_batch){3, columns, 2, 0}, &output, &error));
   assert_int_equal(valid & 7, 5);
   assert_true(results[0] == 5 && results[2] == 4);
@@ -93,7 +100,8 @@ TEST(integers_change_width_on_the_way_in_and_out) {
   ferry_column column = {
       .layout = FERRY_LAYOUT_FIXED, .width = 2, .length = 2, .values = (int16_t[]){-7, -300}};
   int8_t results[2];
-  ferry_output output = {.layout = FERRY_LAYOUT_FIXED, .width = 1, .capacity = 2, .values = results};
+  ferry_output output = {
+      .layout = FERRY_LAYOUT_FIXED, .width = 1, .capacity = 2, .values = results};
   expect_failure(ferry_scalar_run(absolute, &(ferry_batch){2, &column, 1, 10}, &output, &error),
                  FERRY_BAD_VALUE, "does not fit");
   assert_int_equal(error.row, 11);
@@ -102,10 +110,14 @@ TEST(integers_change_width_on_the_way_in_and_out) {
 
 TEST(a_string_with_a_zero_byte_is_not_cut_short) {
   ferry_scalar *length = given_native(NULL, "strlen", "STRUCT(a VARCHAR, r BIGINT)");
-  ferry_column column = {.layout = FERRY_LAYOUT_OFFSETS, .width = 4, .length = 3,
-                         .values = (int32_t[]){0, 2, 2, 5}, .data = "abc\0d"};
+  ferry_column column = {.layout = FERRY_LAYOUT_OFFSETS,
+                         .width = 4,
+                         .length = 3,
+                         .values = (int32_t[]){0, 2, 2, 5},
+                         .data = "abc\0d"};
   int64_t results[3];
-  ferry_output output = {.layout = FERRY_LAYOUT_FIXED, .width = 8, .capacity = 3, .values = results};
+  ferry_output output = {
+      .layout = FERRY_LAYOUT_FIXED, .width = 8, .capacity = 3, .values = results};
   expect_ok(ferry_scalar_run(length, &(ferry_batch){2, &column, 1, 0}, &output, &error));
   assert_true(results[0] == 2 && results[1] == 0);
   output.length = 0;
@@ -120,12 +132,13 @@ TEST(what_cannot_be_called_is_refused) {
   ferry_function *function = NULL;
   expect_failure(load_native("libnone.so", "f", &plain, &function), FERRY_NOT_FOUND, "libnone.so");
   expect_failure(load_native("libm.so.6", "none", &plain, &function), FERRY_NOT_FOUND, "'none'");
-  expect_failure(load_native("libm.so.6", "sin", &nested, &function), FERRY_UNSUPPORTED, "INTEGER[]");
+  expect_failure(load_native("libm.so.6", "sin", &nested, &function), FERRY_UNSUPPORTED,
+                 "INTEGER[]");
   ferry_pointer *pointer = NULL;
-  expect_failure(ferry_pointer_open(given_java("dev.ferry.testing.Sql$Total",
-                                               "STRUCT(a BIGINT, r BIGINT)"),
-                                    NULL, &pointer, &error),
-                 FERRY_MISMATCH, "scalar");
+  expect_failure(
+      ferry_pointer_open(given_java("dev.ferry.testing.Sql$Total", "STRUCT(a BIGINT, r BIGINT)"),
+                         NULL, &pointer, &error),
+      FERRY_MISMATCH, "scalar");
 }
 
 #define AS(type, pointer) ((__typeof__(type))ferry_pointer_address(pointer))
@@ -137,7 +150,7 @@ TEST(a_pointer_passes_each_c_type) {
   ferry_pointer *text = given_pointer("repeat", "STRUCT(a TEXT, n INT, r TEXT)", false);
   assert_true(AS(double (*)(double), half)(-5) == -2.5);
   assert_true(AS(float (*)(float), third)(4.5F) == 1.5F);
-  assert_int_equal(AS(int8_t(*)(int8_t), negate)(5), -5);
+  assert_int_equal(AS(int8_t (*)(int8_t), negate)(5), -5);
   const char *(*repeat)(const char *, int) = AS(repeat, text);
   assert_string_equal(repeat("é", 2), "éé");
   assert_int_equal(strlen(repeat("abc", 100000)), 300000);

@@ -21,7 +21,8 @@ static const char *const seeds[] = {
     "CREATE OR REPLACE TABLE FUNCTION f(s text, ...) RETURNS TABLE(a INT[], \"b c\" ENUM('x'))"
     " AS 'c' /* note */ PROPERTIES (timeout=2s, 'my.key'='it''s \\' \\\\ \\d') -- end",
     "CREATE FUNCTION f(INT CONSTANT, DOUBLE PRECISION...) RETURNS INT LOCATION 'x' SYMBOL='c'",
-    "CREATE FUNCTION f(DOUBLE) RETURNS DOUBLE PROPERTIES ('type'='NATIVE', 'file'='l', 'symbol'='s')",
+    "CREATE FUNCTION f(DOUBLE) RETURNS DOUBLE PROPERTIES ('type'='NATIVE', 'file'='l', "
+    "'symbol'='s')",
     "CREATE FUNCTION f(a, b) AS a + b",
     "DROP TEMPORARY FUNCTION IF EXISTS default.f(UNION(a INT), TIMESTAMP(3) WITH TIME ZONE)",
     "SHOW GLOBAL FULL FUNCTIONS IN db LIKE 'a*|b%' # note",
@@ -29,11 +30,42 @@ static const char *const seeds[] = {
     "SHOW FUNCTION COUNTERS; SHOW JVM STATS AFTER GC",
 };
 
-static const char *const pieces[] = {
-    "'",      "\"",      "`",         "\\",     ";",          "(",    ")",     "<",    ">",
-    "[",      "]",       ",",         ".",      "...",        "=",    "--",    "/*",   "*/",
-    "#",      "\n",      " ",         "\xC3",   "\xE6\x97\xA5", " AS ", " TABLE", "array<", "if",
-    "exists", "default.", "999999999", " ANY ", " CONSTANT ", "as",   "function", "not", "global"};
+static const char *const pieces[] = {"'",
+                                     "\"",
+                                     "`",
+                                     "\\",
+                                     ";",
+                                     "(",
+                                     ")",
+                                     "<",
+                                     ">",
+                                     "[",
+                                     "]",
+                                     ",",
+                                     ".",
+                                     "...",
+                                     "=",
+                                     "--",
+                                     "/*",
+                                     "*/",
+                                     "#",
+                                     "\n",
+                                     " ",
+                                     "\xC3",
+                                     "\xE6\x97\xA5",
+                                     " AS ",
+                                     " TABLE",
+                                     "array<",
+                                     "if",
+                                     "exists",
+                                     "default.",
+                                     "999999999",
+                                     " ANY ",
+                                     " CONSTANT ",
+                                     "as",
+                                     "function",
+                                     "not",
+                                     "global"};
 
 static uint64_t state;
 

@@ -5,6 +5,7 @@ import sys
 import textwrap
 
 import pytest
+
 from sql_engines import RELEASES, SQL, release_environment
 
 PRELUDE = """

@@ -11,6 +11,7 @@ import zipfile
 from contextlib import closing
 
 import pytest
+
 from sql_engines import SQL
 
 HYPOT = (

@@ -9,6 +9,7 @@ import subprocess
 import time
 
 import pytest
+
 from sql_engines import SQL, Engine, SqlError
 
 

@@ -1,6 +1,7 @@
 """What `ferry sql` and the extension both promise. DuckDB's built-ins are the judge."""
 
 import pytest
+
 from sql_engines import RELEASES, SQL, Engine, SqlError
 
 

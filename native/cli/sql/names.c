@@ -9,8 +9,8 @@ typedef struct sql_name {
   char *name;
   char *sql_name;
   duck_v2_traits traits;
-  bool current;      // The catalog's function of this name goes by this registration.
-  bool hides;        // It stands in front of one of DuckDB's.
+  bool current;  // The catalog's function of this name goes by this registration.
+  bool hides;    // It stands in front of one of DuckDB's.
   bool announced;
   bool uncommitted;  // A rollback would undo the registration.
 } sql_name;
@@ -176,7 +176,9 @@ void sql_names_observe(sql_names *names, const char *statement, bool succeeded) 
   }
 }
 
-bool sql_names_has(const sql_names *names, const char *name) { return current(names, name) != NULL; }
+bool sql_names_has(const sql_names *names, const char *name) {
+  return current(names, name) != NULL;
+}
 
 ferry_status sql_names_is_macro(sql_names *names, const char *name, bool *is_macro,
                                 ferry_error *error) {
@@ -208,9 +210,10 @@ static sql_name *called_at(const sql_names *names, sql_token token, sql_token *l
 static void announce(sql_name *called) {
   if (!called->hides || called->announced) return;
   called->announced = true;
-  report_notice("warning: %s means your function, not the built-in or macro of that name. "
-                "DuckDB's own is main.%s(...)",
-                called->name, called->name);
+  report_notice(
+      "warning: %s means your function, not the built-in or macro of that name. "
+      "DuckDB's own is main.%s(...)",
+      called->name, called->name);
 }
 
 void sql_names_announce(sql_names *names, const char *name) {
@@ -240,9 +243,8 @@ char *sql_names_rewrite(sql_names *names, const char *statement) {
     if (!sql_is_name(token)) continue;
     bool wants_own = sql_is_symbol(before, '.') && sql_is_word(qualifier, "main system");
     sql_token last = token;
-    sql_name *called = wants_own || sql_is_word(before, not_before_calls)
-                           ? NULL
-                           : called_at(names, token, &last);
+    sql_name *called =
+        wants_own || sql_is_word(before, not_before_calls) ? NULL : called_at(names, token, &last);
     char *name = NULL;
     if (called != NULL && (last.start != token.start || strcmp(called->sql_name, called->name))) {
       announce(called);

@@ -28,8 +28,9 @@ static ferry_status print_table(const sql_printer *printer, db_result *result, f
   struct winsize window;
   bool fits = printer->fits_terminal && ioctl(fileno(results()), TIOCGWINSZ, &window) == 0 &&
               window.ws_col > 0;
-  return DB(result_render_box, result, fits ? SHELL_ROWS : NO_LIMIT, fits ? window.ws_col : NO_LIMIT,
-            fits ? SHELL_COLUMN_WIDTH : NO_LIMIT, DUCK_STR("NULL"), 0, 0, print_box, NULL);
+  return DB(result_render_box, result, fits ? SHELL_ROWS : NO_LIMIT,
+            fits ? window.ws_col : NO_LIMIT, fits ? SHELL_COLUMN_WIDTH : NO_LIMIT, DUCK_STR("NULL"),
+            0, 0, print_box, NULL);
 }
 
 // An empty cell is NULL, so the empty string is quoted.
@@ -193,8 +194,8 @@ static ferry_status print_chunks(printing *p, db_result result, ferry_error *err
       fputc(i + 1 < p->count ? ',' : '\n', results());
     }
     if (chunk == NULL) return FERRY_OK;
-    ferry_status status =
-        p->printer->format == SQL_JSONL ? print_json(p, chunk, error) : print_cells(p, chunk, error);
+    ferry_status status = p->printer->format == SQL_JSONL ? print_json(p, chunk, error)
+                                                          : print_cells(p, chunk, error);
     duckdb_v2_data_chunk_destroy(&chunk);
     if (status != FERRY_OK || ferror(results())) return status;
   }

@@ -41,10 +41,9 @@ static void run(sql_script *script, const char *start, const char *end) {
   char *statement = memcpy(allocate((size_t)(end - start) + 1, 1), start, (size_t)(end - start));
   size_t line = script->lines_before + 1;
   ferry_error error;
-  ferry_status status =
-      interrupted()
-          ? duck_fail(&error, FERRY_CANCELLED, "interrupted")
-          : sql_session_run(script->session, statement, line, script->columns_before, &error);
+  ferry_status status = interrupted() ? duck_fail(&error, FERRY_CANCELLED, "interrupted")
+                                      : sql_session_run(script->session, statement, line,
+                                                        script->columns_before, &error);
   free(statement);
   script->stopped = ferror(results());
   if (status == FERRY_OK) return;

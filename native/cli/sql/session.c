@@ -17,7 +17,8 @@ ferry_status sql_session_open(sql_session *session, const char *catalog, ferry_e
   host->host.cancel = interrupt_flag();
   host->host.keeps_close_failures = true;
   session->names.host = host;
-  DUCK_TRY(duck_host_open(&host->host, &FERRY_OPTIONS(ferry_catalog_options, .path = catalog), error));
+  DUCK_TRY(
+      duck_host_open(&host->host, &FERRY_OPTIONS(ferry_catalog_options, .path = catalog), error));
   duckdb_v2_str version;
   DUCK_TRY(DB(library_version, &version));
   if (strncmp(version.ptr, DUCKDB_RELEASE, strlen(DUCKDB_RELEASE)) != 0) {
@@ -92,8 +93,8 @@ static ferry_status execute(sql_session *session, const char *text, ferry_error 
   text_list threads = {0};
   ferry_status status = needs_one_thread(session, text, &one_thread, error);
   if (status == FERRY_OK && one_thread) {
-    status =
-        query_run(session->db.writing, "SELECT current_setting('threads')::VARCHAR", &threads, error);
+    status = query_run(session->db.writing, "SELECT current_setting('threads')::VARCHAR", &threads,
+                       error);
   }
   if (threads.count > 0) status = set_threads(session, "1", error);
   db_result result = NULL;
@@ -231,7 +232,8 @@ ferry_status sql_session_run(sql_session *session, const char *text, size_t line
     status = run_own(session, text, statement, error);
   }
   ferry_statement_release(statement);
-  if (status != FERRY_OK && interrupted()) status = duck_fail(error, FERRY_CANCELLED, "interrupted");
+  if (status != FERRY_OK && interrupted())
+    status = duck_fail(error, FERRY_CANCELLED, "interrupted");
   fflush(results());
   if (session->timer) fprintf(stderr, "Time: %.6f s\n", seconds_now() - start);
   return status;

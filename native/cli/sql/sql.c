@@ -7,7 +7,8 @@
 #include "cli/options.h"
 #include "cli/sql/script.h"
 
-static const char *const formats[] = {[SQL_TABLE] = "table", [SQL_CSV] = "csv", [SQL_JSONL] = "jsonl"};
+static const char *const formats[] = {
+    [SQL_TABLE] = "table", [SQL_CSV] = "csv", [SQL_JSONL] = "jsonl"};
 enum { FORMAT_COUNT = sizeof formats / sizeof *formats };
 
 typedef struct sql_options {
@@ -82,7 +83,8 @@ int sql_command(int argc, char **argv) {
   const command_line line = {
       .usage = "[OPTIONS] [-c SQL | FILE]",
       .description =
-          "Runs SQL in DuckDB, with CREATE FUNCTION for Java and C functions. Given neither -c nor\n"
+          "Runs SQL in DuckDB, with CREATE FUNCTION for Java and C functions. Given neither -c "
+          "nor\n"
           "a file it reads standard input, and on a terminal it is a shell.\n"
           "\n"
           "  ferry sql -c \"ADD JAR udfs.jar;\n"

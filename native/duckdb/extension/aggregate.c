@@ -28,7 +28,8 @@ static void init(duckdb_function_info info, duckdb_aggregate_state state) {
   duck_state_init((duck_state *)state);
 }
 
-// Reads through the kernel, which answers a wild address with an error. Returns false only for that.
+// Reads through the kernel, which answers a wild address with an error. Returns false only for
+// that.
 static bool read_safely(const struct iovec *from, size_t count, void *to) {
   struct iovec into = {to, count * from->iov_len};
   ssize_t bytes = process_vm_readv(getpid(), &into, 1, from, count, 0);
@@ -42,7 +43,8 @@ static bool has_state_for_each_row(duck_state *const *states, int64_t rows) {
   duck_state *pointers[PROBED_STATES];
   duck_state copies[PROBED_STATES];
   for (int64_t i = 0; i < PROBED_STATES; i++) {
-    places[i] = (struct iovec){(void *)&states[i * (rows - 1) / (PROBED_STATES - 1)], sizeof(void *)};
+    places[i] =
+        (struct iovec){(void *)&states[i * (rows - 1) / (PROBED_STATES - 1)], sizeof(void *)};
     pointers[i] = states[0];
     duck_state_init(&copies[i]);
   }
@@ -77,8 +79,8 @@ static ferry_status update_states(ext_overload *overload, duckdb_data_chunk chun
                      overload->name);
   }
   duck_site *site = NULL;
-  DUCK_TRY(ext_cache_find(&overload->cache, overload, chunk, duck_site_of_states(states, rows), true,
-                          &site, error));
+  DUCK_TRY(ext_cache_find(&overload->cache, overload, chunk, duck_site_of_states(states, rows),
+                          true, &site, error));
   ferry_status status = update_site(site, chunk, states, rows, error);
   duck_site_release(site);
   return status;
@@ -133,8 +135,8 @@ static ferry_status finalize_states(ext_overload *overload, duck_state **states,
   return status;
 }
 
-static void finalize(duckdb_function_info info, duckdb_aggregate_state *states, duckdb_vector result,
-                     idx_t count, idx_t offset) {
+static void finalize(duckdb_function_info info, duckdb_aggregate_state *states,
+                     duckdb_vector result, idx_t count, idx_t offset) {
   ferry_error error;
   report(info,
          finalize_states(duckdb_aggregate_function_get_extra_info(info), (duck_state **)states,

@@ -209,7 +209,8 @@ uint64_t *duck_layer_validity(duck_vector vector) {
 const char *duck_layer_keep(duck_vector vector, int64_t spare_row, const char *bytes, size_t size) {
   duckdb_string_t *string = (duckdb_string_t *)duckdb_vector_get_data(vector) + spare_row;
   memset(string, 0, sizeof *string);
-  (ext_api_binds_scalars() ? duckdb_unsafe_vector_assign_string_element_len
-                           : duckdb_vector_assign_string_element_len)(vector, spare_row, bytes, size);
+  (ext_api_binds_scalars()
+       ? duckdb_unsafe_vector_assign_string_element_len
+       : duckdb_vector_assign_string_element_len)(vector, spare_row, bytes, size);
   return string->value.pointer.ptr;
 }

@@ -66,12 +66,12 @@ static void put_value(key *to, const ferry_column *column, int64_t row) {
   }
 }
 
-static ferry_status put_constant(key *to, const ferry_type *type, duckdb_vector vector, int64_t rows,
-                                 bool *varies, ferry_error *error) {
+static ferry_status put_constant(key *to, const ferry_type *type, duckdb_vector vector,
+                                 int64_t rows, bool *varies, ferry_error *error) {
   duck_reader *reader = duck_reader_create(type);
   ferry_column column;
-  ferry_status status =
-      reader != NULL ? duck_reader_view(reader, vector, rows, &column, error) : duck_no_memory(error);
+  ferry_status status = reader != NULL ? duck_reader_view(reader, vector, rows, &column, error)
+                                       : duck_no_memory(error);
   size_t start = to->length;
   if (status == FERRY_OK) put_value(to, &column, 0);
   size_t end = to->length;
@@ -103,7 +103,8 @@ static ferry_status describe_chunk(const ext_overload *overload, duckdb_data_chu
       duckdb_logical_type theirs = duckdb_vector_get_column_type(vector);
       ferry_status status = ext_type_to_ferry(theirs, &types[i], error);
       duckdb_destroy_logical_type(&theirs);
-      if (status != FERRY_OK) return duck_fail(error, status, "%s: %s", overload->name, error->message);
+      if (status != FERRY_OK)
+        return duck_fail(error, status, "%s: %s", overload->name, error->message);
       put(to, ferry_type_text(types[i]), strlen(ferry_type_text(types[i])) + 1);
     }
     if (!overload->constants[index]) continue;

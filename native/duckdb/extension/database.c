@@ -98,7 +98,8 @@ static void scan(duckdb_function_info info, duckdb_data_chunk chunk) {
     *has_run = true;
     status = act(duckdb_function_get_extra_info(info), script, &error);
   }
-  int64_t rows = status == FERRY_OK ? duck_script_advance(script, (int64_t)duckdb_vector_size()) : 0;
+  int64_t rows =
+      status == FERRY_OK ? duck_script_advance(script, (int64_t)duckdb_vector_size()) : 0;
   duckdb_data_chunk_set_size(chunk, (idx_t)rows);
   for (size_t i = 0; status == FERRY_OK && i < duck_script_columns(script)->child_count; i++) {
     status = duck_script_write(script, i, duckdb_data_chunk_get_vector(chunk, i), &error);
@@ -143,7 +144,8 @@ static ferry_status set_up(ext_database *database, duckdb_database handle, ferry
   for (const struct duck_shorthand *each = duck_shorthands; each->name != NULL; each++) {
     DUCK_TRY(add_table_function(database, each->name, RUN_SCRIPT, each->statement, error));
   }
-  DUCK_TRY(add_table_function(database, "ferry_free_states", FREE_STATES, "RELOAD FUNCTIONS", error));
+  DUCK_TRY(
+      add_table_function(database, "ferry_free_states", FREE_STATES, "RELOAD FUNCTIONS", error));
   DUCK_TRY(add_table_function(database, "ferry_disconnect", DISCONNECT, "RELOAD FUNCTIONS", error));
   DUCK_TRY(ext_catch_up(database, error));
   return ext_watch_connection(database) ? FERRY_OK : duck_no_memory(error);
@@ -155,7 +157,8 @@ static void log_line(void *context, ferry_log_level level, const char *message) 
   (void)fprintf(stderr, "%s%s\n", level == FERRY_LOG_OUTPUT ? "" : "ferry: warning: ", message);
 }
 
-FERRY_API bool ferry_init_c_api(duckdb_extension_info info, struct duckdb_extension_access *access) {
+FERRY_API bool ferry_init_c_api(duckdb_extension_info info,
+                                struct duckdb_extension_access *access) {
   if (!ext_api_start(info, access)) return false;
   duckdb_database *handle = access->get_database(info);
   ext_database *database = handle != NULL ? calloc(1, sizeof *database) : NULL;

@@ -168,20 +168,21 @@ ferry_status ext_check_usable(const ferry_definition_info *info, ferry_error *er
     typed = typed || ferry_type_is_concrete(info->signatures[i].result);
   }
   if (typed) return FERRY_OK;
-  return duck_fail(error, FERRY_UNSUPPORTED,
-                   "%s needs a declared signature here, as DuckDB must know its result type before "
-                   "any call: CREATE FUNCTION %s(types) RETURNS type AS '%s'. `ferry sql` needs none",
-                   info->name, info->name, info->class_name);
+  return duck_fail(
+      error, FERRY_UNSUPPORTED,
+      "%s needs a declared signature here, as DuckDB must know its result type before "
+      "any call: CREATE FUNCTION %s(types) RETURNS type AS '%s'. `ferry sql` needs none",
+      info->name, info->name, info->class_name);
 }
 
 // Says why there is no overload that could take the call.
 static ferry_status explain(const ext_overload *overload, ferry_error *error) {
   ferry_definition_list found;
   DUCK_TRY(ferry_catalog_list(overload->database->host.catalog, overload->name, &found, error));
-  ferry_status status = found.count == 0
-                            ? duck_fail(error, FERRY_NOT_FOUND, "the function %s does not exist",
-                                        overload->name)
-                            : ext_check_usable(ferry_definition_inspect(found.items[0]), error);
+  ferry_status status =
+      found.count == 0
+          ? duck_fail(error, FERRY_NOT_FOUND, "the function %s does not exist", overload->name)
+          : ext_check_usable(ferry_definition_inspect(found.items[0]), error);
   ferry_definition_list_release(&found);
   DUCK_TRY(status);
   return duck_fail(error, FERRY_MISMATCH,
@@ -200,8 +201,9 @@ static bool still_fits(const ext_overload *overload, const ferry_definition_info
   for (size_t i = 0; !gives_result && i < info->signature_count; i++) {
     ferry_type *nearest = NULL;
     ferry_error error;
-    gives_result = duck_type_nearest(info->signatures[i].result, false, &nearest, &error) == FERRY_OK &&
-                   ferry_type_equal(nearest, overload->result);
+    gives_result =
+        duck_type_nearest(info->signatures[i].result, false, &nearest, &error) == FERRY_OK &&
+        ferry_type_equal(nearest, overload->result);
     ferry_type_release(nearest);
   }
   return gives_result;

@@ -51,7 +51,8 @@ static ferry_status check_name_free(ext_database *database, const char *name, fe
   }
   if (!taken) return FERRY_OK;
   return duck_fail(error, FERRY_EXISTS,
-                   "%s is the name of a built-in function or macro of DuckDB; choose another", name);
+                   "%s is the name of a built-in function or macro of DuckDB; choose another",
+                   name);
 }
 
 static bool is_registered(const ext_database *database, const ext_overload *wanted) {
@@ -108,7 +109,8 @@ static ferry_status add(ext_database *database, ext_overload *first, ferry_error
     each->database = database;
     last = each;
   }
-  if (!(first->kind == FERRY_KIND_AGGREGATE ? ext_register_aggregate : ext_register_scalar)(first)) {
+  if (!(first->kind == FERRY_KIND_AGGREGATE ? ext_register_aggregate
+                                            : ext_register_scalar)(first)) {
     duck_describe(error, FERRY_UNSUPPORTED, "DuckDB refuses to register %s", first->name);
     ext_overloads_free(first);
     return FERRY_UNSUPPORTED;

@@ -173,7 +173,7 @@ bool ext_register_scalar(ext_overload *overload) {
     duckdb_logical_type type = ext_type_from_ferry(overload->parameters[i]);
     bool repeats = overload->variadic && i + 1 == overload->count;
     (repeats ? duckdb_scalar_function_set_varargs : duckdb_scalar_function_add_parameter)(function,
-                                                                                         type);
+                                                                                          type);
     duckdb_destroy_logical_type(&type);
   }
   duckdb_logical_type result = result_type(overload);

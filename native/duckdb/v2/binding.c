@@ -53,7 +53,8 @@ static ferry_status constant_vector(void *context, size_t index, const ferry_typ
 
 static ferry_status read_argument(call *c, duckdb_v2_function_bind_info_handle bind, size_t index,
                                   ferry_error *error) {
-  DUCKDB_V2_ERROR code = duckdb_v2_function_bind_get_arg_value(bind, index, &c->values[index], NULL);
+  DUCKDB_V2_ERROR code =
+      duckdb_v2_function_bind_get_arg_value(bind, index, &c->values[index], NULL);
   c->constants[index] = code == DUCKDB_V2_ERROR_NONE;
   c->unresolved = code == DUCKDB_V2_ERROR_QUERY_PARAMETER_NOT_RESOLVED;
   if (c->unresolved) return duck_fail(error, FERRY_MISMATCH, "a parameter has no value yet");

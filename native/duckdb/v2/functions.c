@@ -107,8 +107,8 @@ static void aggregate_bind(duckdb_v2_function_bind_info_handle info,
   duckdb_v2_logical_type_handle type = NULL;
   duck_site *site = duck_v2_bind(info, context, &type, slot);
   if (site == NULL) return;
-  duckdb_v2_function_bind_set_bind_data(info, &(duckdb_v2_opaque){site, release_site, same_function},
-                                        slot);
+  duckdb_v2_function_bind_set_bind_data(
+      info, &(duckdb_v2_opaque){site, release_site, same_function}, slot);
   duckdb_v2_aggregate_function_bind_set_return_type(result, type, slot);
   duckdb_v2_logical_type_destroy(&type);
 }

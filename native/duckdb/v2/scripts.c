@@ -49,7 +49,8 @@ static void bind(duckdb_v2_function_bind_info_handle info,
     const ferry_type_parts *columns = duck_script_columns(script);
     duckdb_v2_logical_type_handle type = NULL;
     status = duck_v2_type_from_ferry(factory, columns->children[i], &type, &error);
-    duckdb_v2_table_function_bind_add_result_column(result, DUCK_STR(columns->names[i]), type, NULL);
+    duckdb_v2_table_function_bind_add_result_column(result, DUCK_STR(columns->names[i]), type,
+                                                    NULL);
     duckdb_v2_logical_type_destroy(&type);
   }
   if (status != FERRY_OK) duck_v2_raise(function->host, &error, DUCKDB_V2_ERROR_QUERY_BINDER, slot);
