@@ -105,6 +105,19 @@ static bool read_result_type(PyObject *returns, ferry_type **out) {
   return *out != NULL;
 }
 
+static PyObject *bind_interruptibly(ferry_function *function, ferry_bind_options options) {
+  ferry_error error;
+  if (ferry_cancel_create(&options.cancel, &error) != FERRY_OK) return raise_error(&error);
+  ferry_call *call = NULL;
+  PyObject *capsule = NULL;
+  if (RUN_UNLOCKED(options.cancel, &error, ferry_call_bind(function, &options, &call, &error))) {
+    capsule = PyCapsule_New(call, CALL_CAPSULE, release_call);
+    if (capsule == NULL) ferry_call_release(call);
+  }
+  ferry_cancel_release(options.cancel);
+  return capsule;
+}
+
 static PyObject *bind_samples(ferry_function *function, PyObject *types, const arrow_batch *samples,
                               const ferry_type *result) {
   size_t count = samples->batch.column_count;
@@ -120,13 +133,7 @@ static PyObject *bind_samples(ferry_function *function, PyObject *types, const a
   ferry_bind_options options =
       FERRY_OPTIONS(ferry_bind_options, .arguments = (const ferry_type *const *)arguments,
                     .argument_count = count, .constants = constants, .result = result);
-  ferry_call *call = NULL;
-  ferry_error error;
-  PyObject *capsule = NULL;
-  if (ok && RUN_UNLOCKED(NULL, &error, ferry_call_bind(function, &options, &call, &error))) {
-    capsule = PyCapsule_New(call, CALL_CAPSULE, release_call);
-    if (capsule == NULL) ferry_call_release(call);
-  }
+  PyObject *capsule = ok ? bind_interruptibly(function, options) : NULL;
   for (size_t i = 0; arguments != NULL && i < count; i++) ferry_type_release(arguments[i]);
   PyMem_Free(arguments);
   PyMem_Free(constants);

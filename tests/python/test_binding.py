@@ -22,7 +22,7 @@ BINDINGS = "dev.ferry.testing.Bindings$"
 
 @pytest.fixture
 def load(testing_jar):
-    return lambda name, **options: ferry.load(BINDINGS + name, testing_jar, **options)
+    return lambda nested, **options: ferry.load(BINDINGS + nested, testing_jar, **options)
 
 
 @pytest.mark.parametrize(

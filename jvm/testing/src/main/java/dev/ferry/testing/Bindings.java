@@ -57,7 +57,8 @@ public final class Bindings {
   public static class Meet {
     private static final CyclicBarrier BOTH = new CyclicBarrier(2);
 
-    public static int evaluate() throws InterruptedException, BrokenBarrierException, TimeoutException {
+    public static int evaluate()
+        throws InterruptedException, BrokenBarrierException, TimeoutException {
       return BOTH.await(30, TimeUnit.SECONDS);
     }
   }
@@ -71,7 +72,8 @@ public final class Bindings {
     }
 
     /** Hangs only in the first process to meet the marked row, whose id names the file. */
-    public static long once(long value, long marked, String folder) throws IOException, InterruptedException {
+    public static long once(long value, long marked, String folder)
+        throws IOException, InterruptedException {
       Path first = Path.of(folder);
       if (value == marked && first.toFile().mkdir()) {
         return evaluate(first.resolve(Long.toString(ProcessHandle.current().pid())).toString());
@@ -94,15 +96,23 @@ public final class Bindings {
   @OrderSensitive
   public static class Join implements Aggregate<String, Joined, String> {
     @Override
-    public Joined start() { return new Joined(""); }
+    public Joined start() {
+      return new Joined("");
+    }
 
     @Override
-    public Joined add(Joined state, String input) { return new Joined(state.text() + input); }
+    public Joined add(Joined state, String input) {
+      return new Joined(state.text() + input);
+    }
 
     @Override
-    public Joined merge(Joined left, Joined right) { return add(left, right.text()); }
+    public Joined merge(Joined left, Joined right) {
+      return add(left, right.text());
+    }
 
     @Override
-    public String finish(Joined state) { return state.text(); }
+    public String finish(Joined state) {
+      return state.text();
+    }
   }
 }

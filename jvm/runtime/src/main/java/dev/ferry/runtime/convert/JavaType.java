@@ -88,6 +88,10 @@ public record JavaType(
     if (raw == ancestor) {
       return this;
     }
+    // The E of a raw List is no variable of the author's, and may stand for any types at once.
+    if (parts.isEmpty() && raw.getTypeParameters().length > 0 && raw.getClassLoader() == null) {
+      return of(ancestor).with(decimal);
+    }
     List<Type> parents = new ArrayList<>(List.of(raw.getGenericInterfaces()));
     if (raw.getGenericSuperclass() != null) {
       parents.add(raw.getGenericSuperclass());
