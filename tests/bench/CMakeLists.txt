@@ -1,0 +1,34 @@
+if(FERRY_SANITIZE)
+  return()
+endif()
+include(wide.cmake)
+pkg_check_modules(BENCH_FFI REQUIRED IMPORTED_TARGET libffi)
+find_program(JAR jar HINTS $ENV{JAVA_HOME}/bin REQUIRED)
+
+set(widths 2 4 8 12 16 24 32 64 120 127)
+set(jars ${PROJECT_BINARY_DIR}/jars)
+write_wide_functions(${CMAKE_CURRENT_BINARY_DIR}/Wide.java ${widths})
+file(GLOB java_sources CONFIGURE_DEPENDS java/dev/ferry/bench/*.java)
+add_custom_command(OUTPUT ${jars}/bench.jar
+  COMMAND ${CMAKE_COMMAND} -E rm -rf classes
+  COMMAND ${JAVAC} -source 17 -target 17 -Xlint:all,-options -d classes
+    --add-exports java.base/jdk.internal.misc=ALL-UNNAMED
+    -cp ${jars}/ferry-api.jar:${jars}/examples.jar ${java_sources} Wide.java
+  COMMAND ${JAR} --create --file ${jars}/bench.jar -C classes .
+  DEPENDS ${java_sources} ${CMAKE_CURRENT_BINARY_DIR}/Wide.java
+  COMMENT "Building bench.jar" VERBATIM)
+add_custom_target(bench_jar DEPENDS ${jars}/bench.jar)
+add_dependencies(bench_jar jars)
+
+file(GLOB sources CONFIGURE_DEPENDS native/*.c)
+add_executable(bench ${sources})
+add_dependencies(bench bench_jar)
+list(JOIN widths "," widths)
+target_compile_definitions(bench PRIVATE BENCH_JARS="${jars}" BENCH_WIDTHS=${widths})
+target_compile_options(bench PRIVATE -O3 -march=native)
+target_include_directories(bench SYSTEM PRIVATE ${JNI_HEADERS} ${JNI_HEADERS}/linux)
+target_link_libraries(bench PRIVATE ferry PkgConfig::BENCH_FFI Threads::Threads ${CMAKE_DL_LIBS})
+set_target_properties(bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+# Every contender runs and must agree with the others. No time is judged.
+add_test(NAME bench_contenders_agree COMMAND bench --quick)
