@@ -197,7 +197,7 @@ def test_no_rows_and_only_keys(merge):
         (["primaryKey=id", *follows(nowhere="sum")], 1, "no column 'nowhere'"),
         (["primaryKey=id", *follows(id="sum")], 2, "is a key"),
         (["primaryKey=id", *follows(name="sum")], 1, "column name: "),
-        (["primaryKey=id", *follows(ok="max")], 1, "BOOLEAN"),
+        (["primaryKey=id", *follows(ok="sum")], 1, "BOOLEAN"),
         (["primaryKey=id", *follows(big="product")], 1, "overflow"),
     ],
 )

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "cli/interrupt.h"
+
 typedef struct bound_argument {
   char *type_text;
   ferry_type *type;
@@ -46,11 +48,9 @@ static const char *own_type(const input *in, const argument *given, const ferry_
   return parameter != NULL && strcmp(column->type, "VARCHAR") == 0 ? NULL : column->type;
 }
 
-// A DECIMAL parameter takes any precision and scale, so the data chooses those.
 static bool is_inferred(const input *in, const argument *given, const ferry_type *parameter) {
-  if (given->column == NULL || given->declared != NULL || given->literal) return false;
-  return own_type(in, given, parameter) == NULL &&
-         (parameter == NULL || ferry_type_inspect(parameter)->id == FERRY_TYPE_DECIMAL);
+  return given->column != NULL && given->declared == NULL && parameter == NULL &&
+         own_type(in, given, parameter) == NULL;
 }
 
 static ferry_status choose_type(const scan *plan, const argument *given,
@@ -59,19 +59,11 @@ static ferry_status choose_type(const scan *plan, const argument *given,
   const char *known = given->column == NULL     ? plan->fields[given->field].type
                       : given->declared != NULL ? given->declared
                                                 : own_type(plan->in, given, parameter);
-  if (known != NULL) {
-    *out = text_format("%s", known);
-    return FERRY_OK;
+  if (known == NULL && parameter != NULL) {
+    return database_type_text(plan->in->db, parameter, out, error);
   }
-  if (is_inferred(plan->in, given, parameter)) {
-    *out = survey_type(plan->in, given->column, parameter != NULL ? LIBERTY_INTEGER : allowed);
-    if (parameter == NULL || strncmp(*out, "DECIMAL", strlen("DECIMAL")) == 0) return FERRY_OK;
-    bool whole = strcmp(*out, "INTEGER") == 0 || strcmp(*out, "BIGINT") == 0;
-    free(*out);
-    *out = whole ? text_format("DECIMAL(38,0)") : NULL;
-    if (whole) return FERRY_OK;
-  }
-  return database_type_text(plan->in->db, parameter, out, error);
+  *out = known != NULL ? text_format("%s", known) : survey_type(plan->in, given->column, allowed);
+  return FERRY_OK;
 }
 
 static ferry_status evaluate_literal(input *in, input_column *literal, bound_argument *bound,
@@ -127,7 +119,7 @@ static ferry_status bind_settled(site *out, ferry_function *function, const ferr
   ferry_call_release(out->call);
   ferry_bind_options options =
       FERRY_OPTIONS(ferry_bind_options, .arguments = types, .argument_count = out->count,
-                    .constants = constants, .result = returns);
+                    .constants = constants, .result = returns, .cancel = interrupt_flag());
   ferry_status status = ferry_call_bind(function, &options, &out->call, error);
   free(constants);
   free(types);

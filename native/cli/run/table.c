@@ -1,9 +1,10 @@
 // A batch of input goes out once for each piece of its results, with an empty list for the rows
 // that have no part in that piece. DuckDB then repeats each row for its list without copying it.
 #include "cli/interrupt.h"
+#include "cli/progress.h"
 #include "cli/run/stages.h"
 
-enum { PIECE_ROWS = 8 * CHUNK_ROWS, PIECE_BYTES = 8 << 20 };
+enum { PIECE_ROWS = 8 * CHUNK_ROWS, PIECE_BYTES = 8 << 20, LONG_EXPANSION_ROWS = 1 << 20 };
 
 typedef struct table_state {
   const row_call *call;
@@ -55,7 +56,9 @@ static ferry_status emit_pieces(table_state *self, worker *owner, rows *batch, i
                                 ferry_error *error) {
   size_t passed = self->call->passed;
   ferry_status status = FERRY_OK;
-  for (int64_t count = 1; status == FERRY_OK && count > 0;) {
+  for (int64_t count = 1, given = 0; status == FERRY_OK && count > 0; given += count) {
+    // Reading, which usually draws the bar, stands still for as long as this takes.
+    if (given > LONG_EXPANSION_ROWS) progress_show("Expanding", -1, given);
     rows *out = NULL;
     status = worker_prepare(owner, batch, batch != NULL ? passed : 0, &out, error);
     if (status == FERRY_OK && batch == NULL) status = fill_null_row(out, passed, error);
