@@ -76,8 +76,15 @@ ferry_status ferry_catalog_drop_function(ferry_catalog *catalog, const ferry_sta
 
 // probe.c
 
+typedef struct ferry_probe {
+  const ferry_statement *statement;
+  ferry_function *function;
+  ferry_cancel *cancel;
+} ferry_probe;
+
 /// Checks that a declared signature fits the function, and writes the signatures that it has.
-ferry_status ferry_probe_function(const ferry_statement *statement, ferry_function *function,
+/// `error` is not NULL.
+ferry_status ferry_probe_function(const ferry_probe *probe,
                                   ferry_bytes *signatures, ferry_error *error);
 
 // show.c

@@ -201,6 +201,7 @@ ferry_status ferry_catalog_bind(ferry_catalog *catalog, ferry_definition *defini
   ferry_bind_options options;
   ferry_read_options(&options, sizeof options, given);
   options.size = sizeof options;
+  if (options.cancel == NULL) options.cancel = catalog->options.cancel;
   definition = definition->owner;
   FERRY_TRY(check_constants(&definition->info, &options, error));
   const ferry_type *declared = definition->statement->result;

@@ -822,6 +822,7 @@ typedef struct ferry_catalog_options {
   /// NULL. It must not call the catalog.
   ferry_status (*approve)(void *context, const ferry_definition *definition, ferry_error *error);
   void *context;
+  ferry_cancel *cancel;  ///< Optional. It stops a class's set-up, and must outlive the catalog.
 } ferry_catalog_options;
 
 /// Starts no JVM and runs no function's code.

@@ -18,7 +18,7 @@ ferry_status sql_session_open(sql_session *session, const char *catalog, ferry_e
   host->host.keeps_close_failures = true;
   session->names.host = host;
   DUCK_TRY(
-      duck_host_open(&host->host, &FERRY_OPTIONS(ferry_catalog_options, .path = catalog), error));
+      duck_host_open(&host->host, &FERRY_OPTIONS(ferry_catalog_options, .path = catalog, .cancel = interrupt_flag()), error));
   duckdb_v2_str version;
   DUCK_TRY(DB(library_version, &version));
   if (strncmp(version.ptr, DUCKDB_RELEASE, strlen(DUCKDB_RELEASE)) != 0) {
