@@ -152,6 +152,7 @@ void duck_site_release(duck_site *site) {
   ferry_call_release(site->call);
   ferry_definition_release(site->definition);
   pthread_mutex_destroy(&site->lock);
+  if (site->casts != NULL) site->free_casts(site->casts);
   free(site->needs_cast);
   free(site);
 }

@@ -57,6 +57,8 @@ struct duck_site {
   const ferry_signature *signature;
   ferry_type *vector_type;  ///< Of the results.
   bool *needs_cast;         ///< For each argument.
+  void *casts;  ///< For the caller.
+  void (*free_casts)(void *casts);
   _Atomic int64_t rows;
   _Atomic int64_t live_states;
   _Atomic uint32_t mark;  ///< Tells the present states from those that were freed by settling.

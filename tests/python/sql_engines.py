@@ -8,11 +8,13 @@ import os
 import re
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 RELEASES = ["1.5.6", "2.0.0"]
 SQL = "dev.ferry.testing.Sql$"
+PATIENCE_SECONDS = 60
 END = '{"end":true}'
 OWN = re.compile(r"\s*(ADD|LIST|RELOAD|SHOW|DESCRIBE|(CREATE|DROP)[A-Z ]* FUNCTION)\b")
 
@@ -50,12 +52,17 @@ class Engine:
         request = json.dumps(statement) if self.is_extension else f"{statement};SELECT true AS end;"
         print(request, file=self.process.stdin, flush=True)
         rows, self.notices = [], ""
-        while (line := self.process.stdout.readline()).strip() != END:
-            assert line, f"{self.name} ended with {self.process.wait()}:\n{self.notices}"
-            if line.startswith("{"):
-                rows.append(tuple(json.loads(line).values()))
-            else:
-                self.notices += line
+        watchdog = threading.Timer(PATIENCE_SECONDS, self.process.kill)
+        watchdog.start()
+        try:
+            while (line := self.process.stdout.readline()).strip() != END:
+                assert line, f"{self.name} ended with {self.process.wait()}:\n{self.notices}"
+                if line.startswith("{"):
+                    rows.append(tuple(json.loads(line).values()))
+                else:
+                    self.notices += line
+        finally:
+            watchdog.cancel()
         if "ferry: stdin:" in self.notices:
             raise SqlError(self.notices)
         return rows

@@ -67,6 +67,39 @@ static ferry_status read_argument(call *c, duckdb_v2_function_bind_info_handle b
   return status;
 }
 
+// For each argument that needs a cast: in a site its type, and in a worker a vector of that.
+typedef struct casts {
+  size_t count;
+  union {
+    duckdb_v2_logical_type_handle type;
+    duckdb_v2_data_chunk_handle chunk;
+  } items[];
+} casts;
+
+static casts *make_casts(size_t count) {
+  casts *all = calloc(1, sizeof *all + count * sizeof *all->items);
+  if (all != NULL) all->count = count;
+  return all;
+}
+
+static void free_cast_types(void *pointer) {
+  casts *all = pointer;
+  for (size_t i = 0; i < all->count; i++) duckdb_v2_logical_type_destroy(&all->items[i].type);
+  free(all);
+}
+
+// Now, because making a type while the query runs would wait for the query's own connection.
+static ferry_status make_cast_types(const call *c, duck_site *site, ferry_error *error) {
+  casts *all = site->casts = make_casts(c->count);
+  site->free_casts = free_cast_types;
+  if (all == NULL) return duck_no_memory(error);
+  for (size_t i = 0; i < c->count; i++) {
+    if (!site->needs_cast[i]) continue;
+    DUCK_TRY(duck_v2_type_from_ferry(c->factory, site->signature->parameters[i], &all->items[i].type, error));
+  }
+  return FERRY_OK;
+}
+
 static ferry_status open_site(call *c, duckdb_v2_function_bind_info_handle bind, duck_site **out,
                               ferry_error *error) {
   const duck_v2_function *function = c->function;
@@ -81,6 +114,7 @@ static ferry_status open_site(call *c, duckdb_v2_function_bind_info_handle bind,
                               .context = c,
                               .can_cast = true};
   DUCK_TRY(duck_site_open(&function->host->host, function->name, &arguments, out, error));
+  DUCK_TRY(make_cast_types(c, *out, error));
   const ferry_definition_info *info = (*out)->info;
   if (info->volatility == FERRY_STATEFUL) function->host->bound_stateful = true;
   if (function->traits.aggregate == (info->kind == FERRY_KIND_AGGREGATE) &&
@@ -133,34 +167,28 @@ duck_site *duck_v2_bind(duckdb_v2_function_bind_info_handle info, duckdb_v2_cont
   return NULL;
 }
 
-typedef struct casts {
-  size_t count;
-  duckdb_v2_data_chunk_handle chunks[];
-} casts;
-
-static void free_casts(void *pointer) {
+static void free_cast_chunks(void *pointer) {
   casts *all = pointer;
-  for (size_t i = 0; i < all->count; i++) duckdb_v2_data_chunk_destroy(&all->chunks[i]);
+  for (size_t i = 0; i < all->count; i++) duckdb_v2_data_chunk_destroy(&all->items[i].chunk);
   free(all);
 }
 
 static ferry_status cast_argument(duck_v2_host *host, duck_worker *worker, size_t index,
                                   ferry_error *error) {
-  const ferry_signature *signature = worker->site->signature;
-  casts *all = worker->casts;
-  if (all == NULL) {
-    all = calloc(1, sizeof *all + signature->parameter_count * sizeof(duckdb_v2_data_chunk_handle));
-    if (all == NULL) return duck_no_memory(error);
-    all->count = signature->parameter_count;
-    worker->casts = all;
-    worker->free_casts = free_casts;
+  const casts *types = worker->site->casts;
+  if (worker->casts == NULL) {
+    worker->casts = make_casts(types->count);
+    worker->free_casts = free_cast_chunks;
+    if (worker->casts == NULL) return duck_no_memory(error);
   }
-  if (all->chunks[index] == NULL) {
-    DUCK_TRY(make_vector(host->factory, signature->parameters[index], &all->chunks[index], error));
-  }
+  duckdb_v2_data_chunk_handle *chunk = &((casts *)worker->casts)->items[index].chunk;
   duckdb_v2_error_info_handle info = NULL;
   duckdb_v2_vector_handle target = NULL;
-  DUCKDB_V2_ERROR code = duckdb_v2_data_chunk_get_vector(all->chunks[index], 0, &target, &info);
+  DUCKDB_V2_ERROR code = DUCKDB_V2_ERROR_NONE;
+  if (*chunk == NULL) {
+    code = duckdb_v2_data_chunk_create(host->factory, &types->items[index].type, 1, chunk, &info);
+  }
+  if (!code) code = duckdb_v2_data_chunk_get_vector(*chunk, 0, &target, &info);
   if (!code) {
     code = duckdb_v2_vector_cast(host->factory, worker->vectors[index], target,
                                  DUCKDB_V2_CAST_MODE_NORMAL, NULL, NULL, &info);
