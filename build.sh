@@ -37,6 +37,11 @@ misuse() {
 
 step() { echo "== $*" >&2; }
 
+# Not --quiet, which would hide the warnings that fail a lint.
+maven() {
+  mvn --batch-mode -Dorg.slf4j.simpleLogger.defaultLogLevel=warn --file jvm/pom.xml "$@"
+}
+
 # compile NAME [OPTION...] builds build/NAME. CMake remembers the options of earlier runs.
 compile() {
   local folder=build/$1

@@ -13,7 +13,7 @@ chosen() {
 over() { chosen "$1" | xargs --no-run-if-empty --delimiter='\n' "${@:2}"; }
 
 maven_if_java() {
-  [[ -z $(chosen '\.java$|pom\.xml$') ]] || mvn --batch-mode --quiet --file jvm/pom.xml "$@"
+  [[ -z $(chosen '\.java$|pom\.xml$') ]] || maven --fail-at-end "$@"
 }
 
 spotless() {

@@ -3,6 +3,8 @@
 
 venv=$PWD/build/venv
 missing=()
+# Packages are installed uncompiled, so each Python that a test starts would compile them again.
+unset PYTHONDONTWRITEBYTECODE
 
 # want PACKAGE PROBE... notes the Debian package as missing unless the probe succeeds.
 want() {

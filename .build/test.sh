@@ -25,7 +25,7 @@ test_jdk25() {
   echo "Skipped: there is no JDK 25 under /usr/lib/jvm" >&2
 }
 
-test_java() { mvn --batch-mode --quiet --file jvm/pom.xml test "$@"; }
+test_java() { maven test "$@"; }
 
 test_python() {
   need_duckdb_releases && "$venv/bin/python" -m pytest --numprocesses=2 --dist=loadfile "$@"

@@ -14,7 +14,7 @@ import ferry
 import ferry.dask
 
 PARTITIONS = 8
-ROWS = 2_000_000
+ROWS = 1_000_000
 ROUNDS = 3
 
 
