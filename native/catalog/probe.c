@@ -23,13 +23,18 @@ return ferry_call_bind( probe->function,
       out, error);
 }
 
+static void write_signature(ferry_bytes *signatures, const ferry_signature *signature) {
+  ferry_write_signature(signatures, signature, NULL, FERRY_KIND_SCALAR);
+  ferry_bytes_text(signatures, ";");
+}
+
 static void write_unchecked(const ferry_statement *statement, ferry_kind kind,
                             ferry_signature signature, ferry_bytes *signatures) {
   if (statement->result != NULL) signature.result = statement->result;
   ferry_type_id id = ferry_type_inspect(signature.result)->id;
   bool lone_column = kind == FERRY_KIND_TABLE && id != FERRY_TYPE_STRUCT && id != FERRY_TYPE_ANY;
   ferry_write_parameters(signatures, &signature, NULL);
-  ferry_bytes_format(signatures, " RETURNS %s%s%s\n", lone_column ? "STRUCT(col " : "",
+  ferry_bytes_format(signatures, " RETURNS %s%s%s;", lone_column ? "STRUCT(col " : "",
                      ferry_type_text(signature.result), lone_column ? ")" : "");
 }
 
@@ -64,7 +69,7 @@ static ferry_status probe_declared(const ferry_probe *probe,
   }
   if (status != FERRY_OK) return status;
   signature.result = ferry_call_signature(call)->result;
-  ferry_write_signature(signatures, &signature, NULL, FERRY_KIND_SCALAR);
+  write_signature(signatures, &signature);
   ferry_call_release(call);
   return FERRY_OK;
 }
@@ -93,7 +98,7 @@ static ferry_status probe_result(const ferry_probe *probe,
     if (status == FERRY_MISMATCH) continue;
     FERRY_TRY(status);
     signature.result = ferry_call_signature(call)->result;
-    ferry_write_signature(signatures, &signature, NULL, FERRY_KIND_SCALAR);
+    write_signature(signatures, &signature);
     ferry_call_release(call);
   }
   return signatures->length > 0 || signatures->failed ? FERRY_OK : status;

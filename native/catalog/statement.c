@@ -245,11 +245,12 @@ static ferry_status parse_statement(ferry_parser *p, bool alone) {
 
 static ferry_status parse_signatures(ferry_parser *p, bool alone) {
   (void)alone;
-  for (size_t i = 0; !at_end(p); i++) {
+  for (size_t i = 0; ferry_token_at(p->at).kind != FERRY_TOKEN_END; i++) {
     FERRY_TRY(ferry_parser_parameters(p));
     if (!ferry_take_words(&p->at, "RETURNS")) return ferry_parser_expected(p, "RETURNS");
     ferry_signature *signature = &FERRY_ITEMS(p->statement->signatures, ferry_signature)[i];
     FERRY_TRY(ferry_parser_type(p, NULL, &signature->result));
+    (void)ferry_take_symbol(&p->at, ';');
   }
   return FERRY_OK;
 }

@@ -44,7 +44,7 @@ static inline const ferry_signature *ferry_declared_signature(const ferry_statem
 /// Makes the statement the owner of what `bytes` holds, or frees that and returns NULL.
 void *ferry_statement_own(ferry_statement *statement, ferry_bytes *bytes);
 
-/// Reads what ferry_write_signature wrote, any number of times over, into a bare statement.
+/// Reads signatures that end in semicolons into a bare statement.
 ferry_status ferry_signatures_parse(const char *text, ferry_statement **out, ferry_error *error);
 
 // recognize.c

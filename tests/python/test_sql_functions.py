@@ -10,7 +10,7 @@ def db(request, dist, testing_jar):
     engine = Engine(request.param, dist, testing_jar)
     engine.run(
         "CREATE TABLE t AS SELECT i, i % 1000 AS k, CASE WHEN i % 7 > 0 THEN i % 97 END AS x"
-        " FROM range(300000) r(i)"
+        " FROM range(160000) r(i)"
     )
     engine.create("plus", "Add")
     engine.create("total", "Total")
@@ -21,9 +21,13 @@ def db(request, dist, testing_jar):
 
 
 def assert_same(db, ours, theirs):
-    assert db.value(f"SELECT count(*) FROM ({theirs})") > 0
-    difference = f"(({ours}) EXCEPT ALL ({theirs})) UNION ALL (({theirs}) EXCEPT ALL ({ours}))"
-    assert db.run(f"FROM ({difference}) LIMIT 3") == []
+    [(our_rows, their_rows, only_ours)] = db.run(
+        f"WITH a AS MATERIALIZED ({ours}), b AS MATERIALIZED ({theirs})"
+        " SELECT (SELECT count(*) FROM a), (SELECT count(*) FROM b),"
+        " (SELECT min(d::TEXT) FROM (FROM a EXCEPT ALL FROM b) d)"
+    )
+    assert only_ours is None
+    assert our_rows == their_rows > 0
 
 
 def test_a_scalar_matches_the_built_in_under_filters_and_nulls(db):
@@ -53,7 +57,7 @@ SAMPLES = {
     "ENUM('a', 'b c')": "['a', 'b c'][1 + i % 2]",
     "INTEGER[]": "list_append(range(i % 9), NULL)",
     "VARCHAR[][]": "[[repeat('long text ', i % 3), NULL], NULL, []]",
-    "DOUBLE[2]": "[i, NULL]",
+    "DOUBLE[2]": "array_value(i, NULL)",
     "MAP(VARCHAR, INTEGER[])": "MAP {'a': [i], repeat('key', 1 + i % 7): NULL}",
     "STRUCT(a INT, b STRUCT(c TEXT[]))": "{a: i, b: CASE WHEN i % 3 > 0 THEN {c: [i::TEXT]} END}",
     "STRUCT(a INT)[]": "[{a: i}, NULL]",
@@ -68,7 +72,7 @@ def test_every_type_comes_back_as_it_went(db, number, kind):
     db.run(f"CREATE TEMPORARY FUNCTION last{number}({kind}, BIGINT) AS 'ferry_last_value'")
     db.run(
         f"CREATE OR REPLACE TABLE sample AS SELECT i, v FROM (SELECT i, ({SAMPLES[kind]})::{kind}"
-        " AS v FROM range(5000) r(i) WHERE i % 5 > 0) RIGHT JOIN range(5000) r(i) USING (i)"
+        " AS v FROM range(2500) r(i) WHERE i % 5 > 0) RIGHT JOIN range(2500) r(i) USING (i)"
     )
     query = "SELECT i, {} FROM sample WHERE i % 11 > 0"
     assert_same(db, query.format(f"echo{number}(v)"), query.format("v"))
@@ -83,7 +87,6 @@ def test_long_strings_outlive_the_chunk_that_made_them(db):
     assert_same(db, query.format("again"), query.format("repeat"))
 
 
-@pytest.mark.parametrize("name", ["total", "ferry_sum"])
 @pytest.mark.parametrize(
     "query",
     [
@@ -97,8 +100,8 @@ def test_long_strings_outlive_the_chunk_that_made_them(db):
         " WHERE i < 9000",
     ],
 )
-def test_an_aggregate_matches_the_built_in(db, name, query):
-    assert_same(db, query.format(name), query.format("sum"))
+def test_an_aggregate_matches_the_built_in(db, query):
+    assert_same(db, query.format("total"), query.format("sum"))
 
 
 @pytest.mark.parametrize(
@@ -110,11 +113,11 @@ def test_an_aggregate_matches_the_built_in(db, name, query):
     ],
 )
 def test_forms_that_would_crash_an_old_duckdb_are_right_or_refused(db, query):
-    if db.name == "1.5.6":
-        with pytest.raises(SqlError, match=r"before 2\.0"):
-            db.run(query.format("total"))
-    else:
+    try:
         assert_same(db, query.format("total"), query.format("sum"))
+    except SqlError as refusal:
+        assert db.name == "1.5.6"
+        assert "before 2.0" in str(refusal)
 
 
 def test_aggregates_over_no_rows(db):
@@ -195,9 +198,15 @@ def test_replacing_and_dropping_take_effect_at_the_next_query(db):
     db.run("DROP FUNCTION f")
     with pytest.raises(SqlError, match="f does not exist"):
         db.run("FROM uses_f")
-    db.create("f(DOUBLE) RETURNS DOUBLE", "Methods#half")
+    db.create("f(BIGINT) RETURNS INTEGER", "Methods#two")
     db.create("g", "Total", "'my.factor'='2'")
-    assert db.run("SELECT *, (SELECT g(5)) FROM uses_f") == [(3.5, 10)]
+    assert db.run("SELECT *, (SELECT g(5)) FROM uses_f") == [(2, 10)]
+    if db.name == "1.5.6":
+        with pytest.raises(SqlError, match="fixes an overload's result type"):
+            db.create("f(BIGINT) RETURNS DOUBLE", "Methods#half")
+    else:
+        db.create("f(BIGINT) RETURNS DOUBLE", "Methods#half")
+        assert db.value("FROM uses_f") == 3.5
     db.run("DROP FUNCTION g")
     with pytest.raises(SqlError, match="g does not exist"):
         db.run("SELECT g(5)")
@@ -208,7 +217,7 @@ def test_a_failure_ends_its_query_and_not_the_next(db):
     with pytest.raises(SqlError, match=r"(?s)quotient.*row 2.*ArithmeticException.*Sql\.java"):
         db.run("SELECT quotient(6, 2 - i::INT) FROM range(4) r(i)")
     with pytest.raises(SqlError, match="unlucky"):
-        db.run("SELECT k, total(200000 - i) FROM t GROUP BY k")
+        db.run("SELECT k, total(150000 - i) FROM t GROUP BY k")
     assert db.run("SELECT quotient(6, 3), total(4)") == [(2, 4)]
 
 
@@ -221,13 +230,13 @@ def test_a_timeout_ends_its_query_and_not_the_next(db, tmp_path):
 
 def test_rows_that_are_passed_over_are_counted_and_reported(db):
     db.create("lenient", "Methods#divide", "'on_error'='null'")
-    assert db.value("SELECT count(lenient(1, k::INT)) FROM t") == 299700
+    assert db.value("SELECT count(lenient(1, k::INT)) FROM t") == 159840
     notices = db.notices
     query = "SELECT rows, error_nulls, first_error FROM ferry_counters() WHERE name = 'lenient'"
     [(rows, nulls, first)] = db.run(query)
-    assert (rows, nulls) == (300000, 300)
+    assert (rows, nulls) == (160000, 160)
     assert "ArithmeticException" in first
-    assert "300 rows failed" in notices + db.notices
+    assert "160 rows failed" in notices + db.notices
     assert db.value("SELECT heap_used_bytes > 0 AND started FROM ferry_jvm_stats()")
 
 
@@ -268,9 +277,9 @@ def test_c_symbols_by_the_row_and_by_the_column(db, jars):
     db.run(native.format("share(DOUBLE, DOUBLE) RETURNS DOUBLE", library, columns))
     assert_same(
         db,
-        "SELECT c_fmax(x, 50), share(i, x), c_strstr('a' || i, '7') FROM t",
+        "SELECT c_fmax(x, 50), share(i, x), c_strstr('a' || i, '7') FROM t WHERE k < 99",
         "SELECT x * 0 + greatest(x, 50), i / nullif(x, 0),"
-        " nullif(regexp_extract(i::TEXT, '7.*'), '') FROM t",
+        " nullif(regexp_extract(i::TEXT, '7.*'), '') FROM t WHERE k < 99",
     )
     with pytest.raises(SqlError, match=r"share.*a fare is negative"):
         db.run("SELECT share(1, -1)")

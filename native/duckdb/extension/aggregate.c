@@ -71,7 +71,7 @@ static ferry_status update_states(ext_overload *overload, duckdb_data_chunk chun
                                   duck_state **states, ferry_error *error) {
   int64_t rows = (int64_t)duckdb_data_chunk_get_size(chunk);
   if (rows == 0) return FERRY_OK;
-  if (rows > 1 && ext_api_may_lack_states() && !has_state_for_each_row(states, rows)) {
+  if (rows > 1 && ext_api_is_before_2() && !has_state_for_each_row(states, rows)) {
     return duck_fail(error, FERRY_UNSUPPORTED,
                      "before 2.0, DuckDB cannot run an extension's aggregate such as %s with ORDER "
                      "BY in its arguments, or over a window without ORDER BY. Use GROUP BY and a "

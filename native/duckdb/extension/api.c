@@ -47,7 +47,7 @@ bool ext_api_start(duckdb_extension_info info, struct duckdb_extension_access *a
 
 bool ext_api_binds_scalars(void) { return release >= RELEASE(1, 5, 6); }
 
-bool ext_api_may_lack_states(void) { return release < RELEASE(2, 0, 0); }
+bool ext_api_is_before_2(void) { return release < RELEASE(2, 0, 0); }
 
 #define SAME(name) {DUCKDB_TYPE_##name, FERRY_TYPE_##name, 0}
 // clang-format off

@@ -18,8 +18,9 @@ bool ext_api_start(duckdb_extension_info info, struct duckdb_extension_access *a
 /// Whether the release is 1.5.6 or later, so that scalars have a bind step.
 bool ext_api_binds_scalars(void);
 
-/// Whether it is older than 2.0, and hands some aggregates one state in place of one a row.
-bool ext_api_may_lack_states(void);
+/// Before 2.0, some aggregates get one state in place of one a row, and an overload can be replaced
+/// only by one with the same result type.
+bool ext_api_is_before_2(void);
 
 /// Errors: FERRY_UNSUPPORTED for a type that ferry does not have, such as BIT.
 ferry_status ext_type_to_ferry(duckdb_logical_type type, ferry_type **out, ferry_error *error);

@@ -6,7 +6,8 @@
 
 #include "duckdb/extension/extension.h"
 
-enum { POLL_NANOS = 20 * 1000 * 1000 };
+// A poll costs about half a millisecond, so after ten seconds without ferry's statements they slow.
+enum { EAGER_POLLS = 500, EAGER_NANOS = 20 * 1000 * 1000, QUIET_NANOS = 250 * 1000 * 1000 };
 
 // Watchers hold this for reading while they are inside DuckDB. The exiting process takes it for
 // good, so that none is there when DuckDB's static objects go.
@@ -51,11 +52,14 @@ static bool has_other_connections(ext_database *database) {
 
 static void *watch(void *context) {
   ext_database *database = context;
+  bool eager = true;
   for (bool needed = true; needed;) {
-    nanosleep(&(struct timespec){.tv_nsec = POLL_NANOS}, NULL);
+    nanosleep(&(struct timespec){.tv_nsec = eager ? EAGER_NANOS : QUIET_NANOS}, NULL);
     if (pthread_mutex_trylock(&database->lock) != 0) continue;
     pthread_rwlock_rdlock(&exit_lock);
     needed = has_other_connections(database);
+    eager = database->quiet_polls < EAGER_POLLS;
+    database->quiet_polls += eager;
     pthread_mutex_unlock(&database->lock);
     if (!needed) {
       ext_give_up_connection(database);

@@ -72,6 +72,7 @@ static void sweep(ext_database *database, bool free_states) {
 static ferry_status act(const table_function *function, duck_script *script, ferry_error *error) {
   ext_database *database = function->database;
   pthread_mutex_lock(&database->lock);
+  database->quiet_polls = 0;
   sweep(database, function->action == FREE_STATES);
   ferry_status status = duck_script_run(script, database->host.catalog, error);
   // Also after a failure, for the statements before it.

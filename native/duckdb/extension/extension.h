@@ -38,6 +38,7 @@ struct ext_database {
   /// Only this can register functions. NULL once it is given up, so that the database can close.
   duckdb_connection connection;
   duckdb_prepared_statement count_connections;
+  int quiet_polls;  ///< The watcher's, since the last of ferry's statements.
   ext_overload *overloads;
   int64_t catalog_version;
   duckdb_result names;  ///< DuckDB's function names, while `knows_names`.
@@ -75,6 +76,7 @@ ferry_status ext_overloads_of(const ferry_definition_info *info, const char *nam
                               ext_overload **list, ferry_error *error);
 
 bool ext_same_parameters(const ext_overload *left, const ext_overload *right);
+bool ext_same_result(const ext_overload *left, const ext_overload *right);
 bool ext_same_overload(const ext_overload *left, const ext_overload *right);
 
 /// Errors: why the extension cannot offer the function at all.

@@ -91,12 +91,14 @@ bool ext_same_parameters(const ext_overload *left, const ext_overload *right) {
   return same;
 }
 
+bool ext_same_result(const ext_overload *left, const ext_overload *right) {
+  return left->result && right->result ? ferry_type_equal(left->result, right->result) : left->result == right->result;
+}
+
 bool ext_same_overload(const ext_overload *left, const ext_overload *right) {
   return ext_same_parameters(left, right) && left->kind == right->kind &&
          (left->kind == FERRY_KIND_AGGREGATE || left->deterministic == right->deterministic) &&
-         memcmp(left->constants, right->constants, left->count) == 0 &&
-         (left->result && right->result ? ferry_type_equal(left->result, right->result)
-                                        : left->result == right->result);
+         memcmp(left->constants, right->constants, left->count) == 0 && ext_same_result(left, right);
 }
 
 // Of two with the same parameters the first stays.
@@ -186,8 +188,7 @@ static ferry_status explain(const ext_overload *overload, ferry_error *error) {
   ferry_definition_list_release(&found);
   DUCK_TRY(status);
   return duck_fail(error, FERRY_MISMATCH,
-                   "%s does not take these arguments now. If another process has changed it, "
-                   "CALL ferry('RELOAD FUNCTIONS')",
+                   "DuckDB picked an overload that %s no longer has. Cast the arguments to the new parameter types or, if another process changed it, CALL ferry('RELOAD FUNCTIONS')",
                    overload->name);
 }
 

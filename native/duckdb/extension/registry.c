@@ -61,6 +61,17 @@ static bool is_registered(const ext_database *database, const ext_overload *want
   return each != NULL;
 }
 
+static ferry_status check_replaceable(const ext_database *database, const ext_overload *wanted,
+                                      ferry_error *error) {
+  for (const ext_overload *old = database->overloads; ext_api_is_before_2() && old != NULL; old = old->next) {
+    if (!ext_same_parameters(old, wanted) || (old->kind == wanted->kind && ext_same_result(old, wanted))) continue;
+    return duck_fail(error, FERRY_UNSUPPORTED,
+                     "before 2.0, DuckDB fixes an overload's result type until the database closes, and %s has had another for these parameters. Use another name",
+                     wanted->name);
+  }
+  return FERRY_OK;
+}
+
 static ferry_status check_types(const ext_overload *overload, ferry_error *error) {
   for (size_t i = 0; i < overload->count + (overload->result != NULL); i++) {
     const ferry_type *type = i < overload->count ? overload->parameters[i] : overload->result;
@@ -87,6 +98,7 @@ static ferry_status check_registrable(ext_database *database, const ext_overload
                        "CALL ferry('...; ...')",
                        wanted->name);
     }
+    DUCK_TRY(check_replaceable(database, wanted, error));
     DUCK_TRY(check_types(wanted, error));
   }
   return FERRY_OK;
@@ -145,6 +157,10 @@ static ferry_status append_redirect(ext_database *database, const ext_overload *
     signature.result = info.signatures->result;
     info.declared = info.declared && info.signatures->parameter_count == old->count;
     status = ext_overload_create(&info, old->name, &signature, old->count, wanted, error);
+  }
+  if (*wanted != NULL && check_replaceable(database, *wanted, error) != FERRY_OK) {
+    ext_overloads_free(*wanted);
+    *wanted = NULL;
   }
   ferry_definition_release(meant);
   return status;
