@@ -27,7 +27,7 @@ static const struct {
   uint32_t length;
   char prefix[4];
   const char *bytes;
-} pointer_view = {13, "thir", "thirteen long"};
+} pointer_view = {13, {'t', 'h', 'i', 'r'}, "thirteen long"};
 
 static const struct sample {
   const char *type;
