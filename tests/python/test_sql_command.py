@@ -157,14 +157,14 @@ def test_databases_in_names(db):
     assert db.run("SELECT default.f(1), f(1)") == [(0.5, 0.5)]
 
 
-def test_a_function_outlives_a_rollback(db):
-    db.run("BEGIN")
-    db.create("inside", "Total")
-    assert db.value("SELECT inside(3)") == 3
-    with pytest.raises(SqlError, match="unlucky"):
-        db.run("SELECT inside(-777)")
-    db.run("ROLLBACK")
-    assert db.value("SELECT inside(4)") == 4
+def test_a_function_outlives_a_rollback(cli, testing_jar):
+    script = (
+        f"BEGIN; CREATE FUNCTION f AS '{SQL}Total' USING JAR '{testing_jar}'; SELECT f(3) AS n;"
+        "SELECT f(-777); CREATE FUNCTION g AS 'ferry_max'; ROLLBACK; SELECT f(4) + g(1) AS n"
+    )
+    done = cli("sql", "--format", "csv", "--keep-going", "-c", script, status=1)
+    assert done.stdout == "n\n3\nn\n5\n"
+    assert done.stderr.count("ferry: ") == 1
 
 
 def test_a_failure_while_closing_fails_the_statement(db):
@@ -224,7 +224,7 @@ def test_the_shell_edits_remembers_and_survives_ctrl_c(ferry_path, testing_jar, 
     terminal, theirs = pty.openpty()
     environment = os.environ | {"HOME": str(tmp_path), "TERM": "xterm"}
     shell = subprocess.Popen(
-        [ferry_path, "sql"], stdin=theirs, stdout=theirs, stderr=theirs, env=environment
+        [ferry_path, "sql"], stdin=theirs, stdout=theirs, stderr=theirs, env=environment, start_new_session=True
     )
 
     def expect(keys, *texts):

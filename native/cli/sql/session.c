@@ -80,12 +80,13 @@ static ferry_status needs_one_thread(sql_session *session, const char *text, boo
   return FERRY_OK;
 }
 
-// Through the other connection, which no failed transaction blocks.
+// Through the other connection, which no failed transaction blocks. It takes a statement, because
+// DuckDB starts and stops threads only as one ends.
 static ferry_status set_threads(sql_session *session, const char *count, ferry_error *error) {
-  duckdb_v2_config_handle config = NULL;
-  DUCK_TRY(DB(connection_get_config, session->db.writing, &config));
-  return DB(config_set_option_text, config, DUCK_STR("threads"), DUCK_STR(count),
-            DUCKDB_V2_SETTING_SCOPE_GLOBAL);
+  char *sql = text_format("SET threads = %s", count);
+  ferry_status status = query_run(session->db.writing, sql, NULL, error);
+  free(sql);
+  return status;
 }
 
 static ferry_status execute(sql_session *session, const char *text, ferry_error *error) {
@@ -112,7 +113,13 @@ static ferry_status execute(sql_session *session, const char *text, ferry_error 
   }
   ferry_error later;
   ferry_status ended = duck_v2_end_statement(&session->host, status == FERRY_OK ? error : &later);
-  if (threads.count > 0) set_threads(session, threads.items[0], &later);
+  if (threads.count > 0) {
+    // No statement starts while the flag of Ctrl-C is up.
+    bool was_interrupted = interrupted();
+    ferry_cancel_set(interrupt_flag(), false);
+    set_threads(session, threads.items[0], &later);
+    if (was_interrupted) ferry_cancel_set(interrupt_flag(), true);
+  }
   text_list_free(&threads);
   return status != FERRY_OK ? status : ended;
 }
@@ -203,8 +210,10 @@ static ferry_status run_own(sql_session *session, const char *text,
   if (is_duckdbs) return run_in_duckdb(session, text, error);
   if (info->columns == NULL) {
     DUCK_TRY(ferry_catalog_execute(session->host.host.catalog, statement, NULL, NULL, error));
-    DUCK_TRY(sql_names_update(&session->names, error));
-    if (info->verb == FERRY_CREATE_FUNCTION) sql_names_announce(&session->names, info->name);
+    // It has taken effect. If DuckDB cannot be told now, the next query tries again.
+    if (sql_names_update(&session->names, error) == FERRY_OK && info->verb == FERRY_CREATE_FUNCTION) {
+      sql_names_announce(&session->names, info->name);
+    }
     return FERRY_OK;
   }
   char *query = text_format("FROM system.main.ferry(");

@@ -22,6 +22,15 @@ static const char HELP[] =
     "\n"
     "Any other statement goes to DuckDB.\n";
 
+static volatile sig_atomic_t leaving;
+
+// Stops work as Ctrl-C does, but does not lead back to the prompt.
+static void leave(int number) {
+  (void)number;
+  leaving = true;
+  (void)raise(SIGINT);
+}
+
 static char *prompt(EditLine *editor) {
   sql_script *script = NULL;
   el_get(editor, EL_CLIENTDATA, &script);
@@ -48,8 +57,9 @@ static void remember(History *past, const char *file, char *typed) {
 
 static void converse(sql_script *script, EditLine *editor, History *past, const char *file) {
   char *typed = NULL;
-  for (;;) {
+  while (!leaving) {
     int length = 0;
+    el_resize(editor);
     const char *line = el_gets(editor, &length);
     bool abandoned = interrupted();
     if (line == NULL) fputc('\n', stderr);
@@ -76,9 +86,9 @@ static void converse(sql_script *script, EditLine *editor, History *past, const 
 }
 
 void sql_shell(sql_script *script) {
-  // Only Ctrl-C leads back to the prompt.
-  signal(SIGTERM, SIG_DFL);
-  signal(SIGHUP, SIG_DFL);
+  struct sigaction action = {.sa_handler = leave};
+  sigaction(SIGTERM, &action, NULL);
+  sigaction(SIGHUP, &action, NULL);
   setlocale(LC_CTYPE, "");
   EditLine *editor = el_init("ferry", stdin, stderr, stderr);
   History *past = history_init();
@@ -92,7 +102,7 @@ void sql_shell(sql_script *script) {
   el_set(editor, EL_CLIENTDATA, script);
   el_set(editor, EL_PROMPT, prompt);
   el_set(editor, EL_EDITOR, "emacs");
-  el_set(editor, EL_SIGNAL, 1);
+  // Not EL_SIGNAL, which passes each signal on to the whole process group.
   el_set(editor, EL_HIST, history, past);
   el_set(editor, EL_BIND, "^R", "em-inc-search-prev", NULL);
   el_set(editor, EL_BIND, "^W", "ed-delete-prev-word", NULL);
