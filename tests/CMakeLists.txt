@@ -17,6 +17,10 @@ foreach(source ${suites})
   set_tests_properties(${suite} PROPERTIES ENVIRONMENT "${FERRY_SANITIZER_OPTIONS}")
 endforeach()
 
+# This suite plays a host that has a JVM of its own.
+target_include_directories(test_guest SYSTEM PRIVATE ${JNI_HEADERS} ${JNI_HEADERS}/linux)
+target_link_libraries(test_guest PRIVATE ${CMAKE_DL_LIBS})
+
 # This suite has its own copy of buffers/, to call what libferry does not export.
 add_library(private_buffers STATIC $<TARGET_OBJECTS:ferry_buffers>)
 set_target_properties(private_buffers PROPERTIES LINKER_LANGUAGE C)
