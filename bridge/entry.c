@@ -4,7 +4,7 @@
 #include "bridge/jvm.h"
 #include "buffers/error.h"
 
-enum { ESCAPED = -2, MOST_LATE_STOPS = 8 };
+enum { UNDESCRIBED = dev_ferry_runtime_bridge_Frame_UNDESCRIBED, MOST_LATE_STOPS = 8 };
 
 // It makes no local reference, so it needs no local frame.
 static jint call_java(JNIEnv *env, ferry_frame *frame) {
@@ -13,7 +13,7 @@ static jint call_java(JNIEnv *env, ferry_frame *frame) {
       (*env)->CallStaticIntMethodA(env, ferry_the_jvm.entry_class, ferry_the_jvm.enter, &address);
   if (!(*env)->ExceptionCheck(env)) return outcome;
   (*env)->ExceptionClear(env);
-  return ESCAPED;
+  return UNDESCRIBED;
 }
 
 // A stop that was sent as the entry ended lands in the next call, so this tries until one is whole.
@@ -30,7 +30,6 @@ static ferry_status report_stop(ferry_thread *thread, ferry_frame *frame, jint o
   ferry_status reason = (ferry_status)FERRY_SLOT(frame, STOPPED);
   clean_up(thread->env, FERRY_OPERATION(POISON),
            operation == FERRY_OPERATION(CLOSE) ? 0 : FERRY_SLOT(frame, HANDLE));
-  if (thread->broke_initialiser) clean_up(thread->env, FERRY_OPERATION(RETIRE), 0);
   if (reason == FERRY_TIMEOUT && operation == FERRY_OPERATION(RUN))
     FERRY_SLOT(frame, ROW) = thread->stuck_row;
   if (error == NULL) return reason;
@@ -53,9 +52,9 @@ static ferry_status enter(ferry_thread *thread, ferry_frame *frame, ferry_error 
   jint outcome = call_java(thread->env, frame);
   if (watched) ferry_watchdog_end(thread);
   if (FERRY_SLOT(frame, STOPPED) != FERRY_OK) return report_stop(thread, frame, outcome, error);
-  if (outcome == ESCAPED) {
+  if (outcome == UNDESCRIBED) {
     return ferry_fail(error, FERRY_NO_MEMORY,
-                      "the Java heap is too full even to describe what failed");
+                      "java.lang.OutOfMemoryError: the heap is too full to say more");
   }
   frame->overflowed = outcome == dev_ferry_runtime_bridge_Frame_OVERFLOW;
   return frame->overflowed ? FERRY_OK : (ferry_status)outcome;

@@ -63,7 +63,6 @@ typedef struct ferry_thread {
   int64_t cancelled_since;
   int64_t stopping_since;
   int64_t stuck_row;
-  bool broke_initialiser;
 } ferry_thread;
 
 typedef ferry_status (*ferry_errand)(ferry_thread *thread, ferry_frame *frame, ferry_error *error);

@@ -91,7 +91,6 @@ static bool may_stop(JNIEnv *env, ferry_thread *thread) {
       (void)(*tools)->GetMethodDeclaringClass(tools, frames[i].method, &type);
       (void)(*tools)->GetClassLoader(tools, type, &loader);
       safe = loader != NULL && !(*env)->IsSameObject(env, loader, ferry_the_jvm.runtime_loader);
-      thread->broke_initialiser |= safe;
       (*env)->DeleteLocalRef(env, type);
       (*env)->DeleteLocalRef(env, loader);
     }
@@ -145,7 +144,6 @@ static void inspect(JNIEnv *env, ferry_thread *thread) {
   // In a table function, progress counts output rows.
   thread->stuck_row = thread->seen[1] + (FERRY_SLOT(frame, OUTPUT_END) == 0 ? thread->seen[2] : 0);
   thread->stopping_since = now;
-  thread->broke_initialiser = false;
   __atomic_store_n(&FERRY_SLOT(frame, STOPPED), reason, __ATOMIC_SEQ_CST);
   (void)(*ferry_the_jvm.tools)->InterruptThread(ferry_the_jvm.tools, thread->self);
 }

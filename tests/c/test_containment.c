@@ -43,11 +43,34 @@ TEST(any_trouble_in_a_row_fails_that_call_alone) {
       (void)snprintf(cells, sizeof cells, "fine,%s", trouble->kind);
       expect_failure(run(it, cells), trouble->status, trouble->text);
       expect_named(it);
-      assert_int_equal(error.row, 1);
+      // Another thread's attempt is noticed when the entry ends.
+      assert_int_equal(error.row, strcmp(trouble->kind, "thread") == 0 ? -1 : 1);
       expect_ok(subject_reopen(it));
       expect_results(it, "fine", family->sound);
       expect_ok(subject_reopen(neighbour));
       expect_results(neighbour, "2", "4");
+    }
+    assert_true(collected_stats().heap_used_bytes < 32 << 20);
+  }
+}
+
+// Which error each thread meets depends on what the others have done to it.
+static void *hoard(void *it) {
+  (void)run(it, "hoard");
+  return NULL;
+}
+
+TEST(many_threads_may_fill_the_heap_at_once) {
+  enum { THREADS = 6 };
+  subject *hoarders[THREADS];
+  pthread_t threads[THREADS];
+  for (int i = 0; i < THREADS; i++) hoarders[i] = GIVEN("Trouble$Scalar", "VARCHAR");
+  for (int round = 0; round < 3; round++) {
+    for (int i = 0; i < THREADS; i++) pthread_create(&threads[i], NULL, hoard, hoarders[i]);
+    for (int i = 0; i < THREADS; i++) pthread_join(threads[i], NULL);
+    for (int i = 0; i < THREADS; i++) {
+      expect_ok(subject_reopen(hoarders[i]));
+      expect_results(hoarders[i], "fine", "fine");
     }
     assert_true(collected_stats().heap_used_bytes < 32 << 20);
   }

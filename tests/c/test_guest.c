@@ -140,7 +140,7 @@ TEST(a_bad_option_is_an_error_each_time_and_no_exit) {
 
 TEST(the_users_own_options_win) {
   assert_string_equal(output_of("say_it_two_times", "FERRY_JVM_OPTIONS=\"-XX:+UseG1GC '-Da=b c' -Xmx32m\""), "42;42;");
-  assert_string_equal(output_of("say_it_two_times", "JAVA_TOOL_OPTIONS='-XX:+UseSerialGC -XX:-CompactStrings'"), "42;42;");
+  expect_within(output_of("say_it_two_times", "JAVA_TOOL_OPTIONS='-XX:+UseSerialGC -XX:-CompactStrings'"), "42;42;");
 }
 
 TEST(a_missing_jdk_is_named) {

@@ -1,5 +1,6 @@
 package dev.ferry.testing;
 
+import java.util.Collections;
 import dev.ferry.api.Aggregate;
 import dev.ferry.api.Call;
 import dev.ferry.api.Emitter;
@@ -12,7 +13,7 @@ import java.util.stream.Stream;
  */
 @SuppressWarnings({"InfiniteRecursion", "SystemExitOutsideMain", "EmptyCatch", "ClosingStandardOutputStreams"})
 public final class Trouble {
-  private static final List<long[]> HOARD = new LinkedList<>();
+  private static final List<long[]> HOARD = Collections.synchronizedList(new LinkedList<>());
   private static final ThreadLocal<List<long[]>> LOCAL_HOARD = ThreadLocal.withInitial(LinkedList::new);
 
   private Trouble() {}

@@ -4,18 +4,19 @@ import dev.ferry.runtime.function.FunctionHandle;
 
 /** The one method that C calls. */
 public final class Entry {
+  private static final int NO_MEMORY = Status.NO_MEMORY.ordinal();
+
   private Entry() {}
 
-  /** Returns a ferry_status, or {@link Frame#OVERFLOW}. */
+  /** Returns a ferry_status, {@link Frame#OVERFLOW} or {@link Frame#UNDESCRIBED}. */
   public static int enter(long address) {
     Frame frame = Frame.current();
     long outer = frame.address;
     frame.address = address;
     ClassLoader hostLoader = frame.thread.getContextClassLoader();
     try {
-      int outcome = attempt(frame);
-      if (outcome == Status.NO_MEMORY.ordinal()
-          && frame.get(Frame.OPERATION) != Operation.STATISTICS) {
+      int outcome = attemptOnFullHeap(frame);
+      if (outcome == NO_MEMORY || outcome == Frame.UNDESCRIBED) {
         // Only now is nothing on this thread holding the function's classes.
         frame.thread.setContextClassLoader(hostLoader);
         Recovery.fromFullHeap(frame.generation, frame.get(Frame.HANDLE));
@@ -27,8 +28,19 @@ public final class Entry {
     }
   }
 
+  private static int attemptOnFullHeap(Frame frame) {
+    try {
+      return attempt(frame);
+    } catch (OutOfMemoryError e) {
+      frame.exit = null;
+      frame.arm(false);
+      return Frame.UNDESCRIBED;
+    }
+  }
+
   private static int attempt(Frame frame) {
     Throwable failure;
+    boolean mayBeBroken = false;
     try {
       int outcome = perform((int) frame.get(Frame.OPERATION), frame);
       if (frame.exit == null) {
@@ -38,12 +50,13 @@ public final class Entry {
     } catch (Throwable e) {
       Recovery.releaseReserve(e);
       failure = frame.exit != null ? frame.exit : e;
+      // Any error may have come from an initialiser, and that leaves its class unusable.
+      mayBeBroken = Failures.involves(e, Error.class);
     }
     frame.exit = null;
     Status status = Failures.write(frame.get(Frame.ERROR), failure, frame.get(Frame.ROW));
     frame.arm(false);
-    // An initialiser that fails leaves its class unusable, whatever it threw.
-    if (Failures.involves(failure, LinkageError.class) || Recovery.arose(failure, "<clinit>")) {
+    if (mayBeBroken) {
       Recovery.retire(frame.generation);
     }
     return status.ordinal();
@@ -56,7 +69,6 @@ public final class Entry {
     switch (operation) {
       case Operation.START -> Guest.start(new Request(frame));
       case Operation.LOAD -> FunctionHandle.load(frame);
-      case Operation.RETIRE -> Recovery.retire(frame.generation);
       case Operation.STATISTICS -> Statistics.reply(frame);
       case Operation.CLOSE -> Handles.remove(frame.get(Frame.HANDLE)).close(frame);
       default -> afterStop(frame);
@@ -66,6 +78,8 @@ public final class Entry {
 
   private static void afterStop(Frame frame) {
     Thread.interrupted();
+    // Its static state may be half changed.
+    Recovery.retire(frame.generation);
     if (frame.get(Frame.HANDLE) != 0) {
       Handles.get(frame.get(Frame.HANDLE)).poison();
     }

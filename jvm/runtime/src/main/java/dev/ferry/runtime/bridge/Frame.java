@@ -111,6 +111,9 @@ public final class Frame {
   /** Returned in place of a status when the output must grow. */
   @Native public static final int OVERFLOW = -1;
 
+  /** Returned in place of a status when the heap was too full to describe a failure. */
+  @Native public static final int UNDESCRIBED = -2;
+
   private static final ThreadLocal<Frame> OF_THREAD =
       ThreadLocal.withInitial(() -> Guest.adopt(new Frame()));
 
@@ -172,11 +175,12 @@ public final class Frame {
    * Counts a failed row as passed over if the policy allows it. If not, makes it the failing row.
    */
   public boolean skips(Throwable failure, long row, boolean allowed) {
+    // First, since what follows may need a heap that is full.
+    set(ROW, row);
     if (!allowed || get(STOPPED) != 0 || exit != null || !Failures.isFaultOfRow(failure)) {
-      boolean cancelled = failure instanceof Failure known && known.status() == Status.CANCELLED;
-      set(ROW, cancelled ? -1 : row);
       return false;
     }
+    set(ROW, -1);
     add(SKIPPED, 1);
     if (get(SKIPPED_ERROR) != 0) {
       Failures.write(get(SKIPPED_ERROR), failure, row);

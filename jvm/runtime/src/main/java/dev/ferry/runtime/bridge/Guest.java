@@ -17,6 +17,8 @@ public final class Guest {
   /** The host thread whose function started this thread, if any. */
   private static final InheritableThreadLocal<Frame> STARTER = new InheritableThreadLocal<>();
 
+  private static final long THREAD_LOCALS = Memory.UNSAFE.objectFieldOffset(Thread.class, "threadLocals");
+
   private static volatile boolean ownsJvm;
   private static volatile Path shareFolder;
 
@@ -79,10 +81,7 @@ public final class Guest {
   /** A host thread outlives any function, and so would whatever a function left in its locals. */
   static void clearThreadLocals() {
     if (ownsJvm) {
-      Memory.UNSAFE.putReference(
-          Thread.currentThread(),
-          Memory.UNSAFE.objectFieldOffset(Thread.class, "threadLocals"),
-          null);
+      Memory.UNSAFE.putReference(Thread.currentThread(), THREAD_LOCALS, null);
     }
   }
 

@@ -12,8 +12,12 @@ final class Recovery {
   private Recovery() {}
 
   static void keepReserve() {
-    if (reserve == null) {
-      reserve = new byte[RESERVE_BYTES];
+    try {
+      if (reserve == null) {
+        reserve = new byte[RESERVE_BYTES];
+      }
+    } catch (OutOfMemoryError e) {
+      // Another function is filling the heap, and its own recovery will try again.
     }
   }
 
@@ -21,18 +25,6 @@ final class Recovery {
     if (failure instanceof OutOfMemoryError) {
       reserve = null;
     }
-  }
-
-  static boolean arose(Throwable failure, String method) {
-    if (!(failure instanceof Error) || failure.getClass().getClassLoader() != null) {
-      return false;
-    }
-    for (StackTraceElement frame : failure.getStackTrace()) {
-      if (frame.getMethodName().equals(method)) {
-        return true;
-      }
-    }
-    return false;
   }
 
   /** Functions of that generation load afresh at their next use; open instances carry on. */
@@ -47,6 +39,7 @@ final class Recovery {
 
   /** Gives up more and more, from the failing instance outwards, until there is room. */
   static synchronized void fromFullHeap(long generation, long failed) {
+    reserve = null;
     if (isFullerThan(0.5)) {
       Handle handle = failed == 0 ? null : Handles.get(failed);
       if (handle != null) {
