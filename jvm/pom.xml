@@ -20,7 +20,8 @@
     <maven.compiler.target>17</maven.compiler.target>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
-    <errorprone.options>-XepDisableWarningsInGeneratedCode</errorprone.options>
+    <!-- Ordinals are the numbers of ferry.h's enums. -->
+    <errorprone.options>-Xep:EnumOrdinal:OFF</errorprone.options>
   </properties>
 
   <dependencyManagement>
