@@ -150,8 +150,7 @@ static ferry_status start_elements(ferry_output *output, ferry_error *error) {
 
 ferry_status ferry_instance_prepare(const ferry_instance *instance, ferry_output *output,
                                     const ferry_type *type, int64_t rows, ferry_error *error) {
-  ferry_status status = output == NULL ? ferry_fail(error, FERRY_INVALID, "there is no output")
-                                       : ferry_output_check(output, type, error);
+  ferry_status status = ferry_output_check(output, type, error);
   if (status == FERRY_OK) status = ferry_output_reserve(output, output->length + rows, 0, error);
   if (status == FERRY_OK) status = start_elements(output, error);
   return ferry_instance_blame(instance, status, error);

@@ -27,7 +27,7 @@ typedef struct ferry_instance {
 /// Sets up a zeroed instance, which must be closed even if this fails. With `shared`, it is another
 /// handle on that aggregation.
 ferry_status ferry_instance_open(ferry_instance *instance, ferry_call *call, ferry_kind kind,
-                                 const ferry_open_options *options, bool outer,
+                                 const ferry_open_options *given, bool outer,
                                  const ferry_instance *shared, ferry_error *error);
 ferry_status ferry_instance_close(ferry_instance *instance, ferry_error *error);
 

@@ -201,9 +201,9 @@ static ferry_status fill(ferry_table *table, int64_t max_rows, ferry_output *out
 
 ferry_status ferry_table_next(ferry_table *table, int64_t max_rows, ferry_output *output,
                               int64_t *input_rows, int64_t *count, ferry_error *error) {
-  int64_t start = output == NULL ? 0 : output->length;
+  int64_t start = output->length;
   ferry_status status = fill(table, max_rows, output, input_rows, error);
-  *count = output == NULL ? 0 : output->length - start;
+  *count = output->length - start;
   if (status != FERRY_OK) (void)abandon(table, NULL);
   return status;
 }

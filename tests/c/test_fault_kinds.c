@@ -1,5 +1,5 @@
-// Faults that other engines have shipped, by their number in docs/failures.md. Kind 6 is in
-// test_containment.c, and those that need Hive's classes are with the Hive tests.
+// Faults that other engines have shipped, each with its small test. Kind 6 is in test_containment.c,
+// and those that need Hive's classes are with the Hive tests.
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -174,7 +174,7 @@ TEST(a_cancelled_flag_stops_the_next_stride_and_spoils_nothing) {
 
 TEST(limits_on_arguments_and_values_are_refused) {
   static char types[(FERRY_MAX_ARGUMENTS + 1) * 4 + 1];
-  for (size_t at = 0; at + 4 < sizeof types; at += 4) memcpy(types + at, "INT,", 4);
+  for (size_t at = 0; at + 1 < sizeof types; at++) types[at] = "INT,"[at % 4];
   expect_failure(TRY_OPEN("Widths#weigh", types), FERRY_LIMIT, "4097 arguments are more than the limit of 4096");
 
   subject *upper = GIVEN("Scalars#upper", "VARCHAR");

@@ -110,6 +110,7 @@ public final class Aggregates {
 
     public record Vote(String name, long weight) {}
 
+    @SuppressWarnings("ArrayRecordComponent")
     public record Votes(TreeMap<String, Long> weights, long[] total, Side side, LocalDate day, Votes first) {}
 
     @Override

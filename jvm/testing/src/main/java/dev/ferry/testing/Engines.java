@@ -10,6 +10,7 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.util.List;
 /** Classes written as Doris and StarRocks ask for them. */
+@SuppressWarnings({"SameNameButDifferent", "NonApiType"})
 public final class Engines {
   private static final AtomicLong LIVE = new AtomicLong();
 

@@ -11,7 +11,7 @@ import java.util.stream.Stream;
  * Functions that misbehave on request. The row's text, or else the system property {@code
  * ferry.trouble} with the value {@code PLACE:KIND}, says where and how.
  */
-@SuppressWarnings({"InfiniteRecursion", "SystemExitOutsideMain", "EmptyCatch", "ClosingStandardOutputStreams"})
+@SuppressWarnings({"InfiniteRecursion", "JdkObsolete", "SystemExitOutsideMain", "EmptyCatch", "ClosingStandardOutputStreams"})
 public final class Trouble {
   private static final List<long[]> HOARD = Collections.synchronizedList(new LinkedList<>());
   private static final ThreadLocal<List<long[]>> LOCAL_HOARD = ThreadLocal.withInitial(LinkedList::new);

@@ -19,6 +19,7 @@ final class HeapSize {
   private static final int SAMPLED_ELEMENTS = 64;
   private static final int HEADER_BYTES = 12;
 
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
   private record Fields(long bytes, long[] references) {}
 
   private record Pending(Object object, double weight) {}

@@ -43,7 +43,7 @@ public final class Raw {
   }
 
   static Expr unsigned(Expr address, int width) {
-    return width == 8 ? signed(address, 8) : signed(address, width).masked((1L << width * 8) - 1);
+    return width == 8 ? signed(address, 8) : signed(address, width).masked((1L << (width * 8)) - 1);
   }
 
   static Expr putInteger(Expr address, int width, Expr value) {

@@ -72,7 +72,8 @@ public final class Memory {
     long seen = 0;
     if (length < 8) {
       for (int i = 0; i < length; i++) {
-        seen |= bytes[i] = UNSAFE.getByte(null, address + i);
+        bytes[i] = UNSAFE.getByte(null, address + i);
+        seen |= bytes[i];
       }
       return seen;
     }

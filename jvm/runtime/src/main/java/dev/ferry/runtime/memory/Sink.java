@@ -156,9 +156,9 @@ public final class Sink extends Lease implements TextWriter {
       throw new IllegalArgumentException("not a code point: " + codePoint);
     }
     int following = codePoint < 0x800 ? 1 : codePoint < 0x10000 ? 2 : 3;
-    append((byte) (0xFF80 >> following | codePoint >> 6 * following));
+    append((byte) (0xFF80 >> following | codePoint >> (6 * following)));
     while (following-- > 0) {
-      append((byte) (0x80 | (codePoint >> 6 * following & 0x3F)));
+      append((byte) (0x80 | (codePoint >> (6 * following) & 0x3F)));
     }
     return this;
   }
