@@ -185,7 +185,8 @@ ferry_status ferry_instance_enter(ferry_instance *instance, int operation, ferry
   ferry_tally_add(&instance->tally, FERRY_COUNTED_NANOS, ferry_now_nanos() - start);
   ferry_tally_add(&instance->tally, FERRY_COUNTED_ENTRIES, 1);
   if (FERRY_SLOT(frame, SKIPPED) != 0) count_skipped(instance);
-  if (status != FERRY_OK) blame_row(instance, status == FERRY_CANCELLED ? -1 : FERRY_SLOT(frame, ROW), error);
+  if (status != FERRY_OK)
+    blame_row(instance, status == FERRY_CANCELLED ? -1 : FERRY_SLOT(frame, ROW), error);
   return status;
 }
 

@@ -6,7 +6,8 @@
 /// - Ownership: pointer arguments are borrowed until the function returns. An object given through
 ///   `out` belongs to the caller; after a failure `*out` is NULL. Every `_release` and `_close`
 ///   accepts NULL. An object keeps alive what it was made from, so any order of release is right.
-/// - Threads: any thread may call. Types, functions, calls and cancel flags may be shared. Any other
+/// - Threads: any thread may call. Types, functions, calls and cancel flags may be shared. Any
+/// other
 ///   object is used by one thread at a time, and may move.
 /// - Errors: a status other than FERRY_OK is also described in `error`, which may be NULL. Any
 ///   fallible function may give FERRY_INVALID or FERRY_NO_MEMORY. One that runs Java may also give
@@ -518,8 +519,8 @@ FERRY_API const ferry_function_info *ferry_function_inspect(const ferry_function
 typedef struct ferry_counters {
   size_t size;
   int64_t rows;
-  int64_t entries;     ///< Crossings into Java to process rows or states.
-  int64_t java_nanos;  ///< Time spent in those.
+  int64_t entries;      ///< Crossings into Java to process rows or states.
+  int64_t java_nanos;   ///< Time spent in those.
   int64_t error_nulls;  ///< Rows that failed and were passed over under `on_error='null'`.
   int64_t growths;      ///< Times that an output buffer overflowed.
   int64_t live_states;
@@ -875,8 +876,7 @@ FERRY_CALL ferry_catalog_resolve(ferry_catalog *catalog, const char *name,
 /// Sets `targets[i]` to the type that the engine should cast argument `i` to, which may be its own
 /// and is borrowed. Returns false if no signature fits. The casts must fail on overflow.
 FERRY_API bool ferry_definition_plan_casts(const ferry_definition *definition,
-                                           const ferry_call_site *site,
-                                           const ferry_type **targets);
+                                           const ferry_call_site *site, const ferry_type **targets);
 
 /// As ferry_call_bind, loading the function if this is its first use. Without a `result` in
 /// `options` the declared one holds.

@@ -39,14 +39,23 @@ static void sweep(given options, ferry_status (*work)(subject *it)) {
 static ferry_status run_scalar(subject *it) {
   TRY(run(it, "a,NULL,ccc|2,2,2"));
   const ferry_column *flat = batch_of(it, "a,NULL|2")->columns;
-  ferry_column columns[] = {{.layout = FERRY_LAYOUT_DICTIONARY, .width = 1, .length = 3, .values = "\0\1\0", .child_count = 1, .children = flat},
-                            {.layout = FERRY_LAYOUT_CONSTANT, .length = 3, .child_count = 1, .children = flat + 1}};
+  ferry_column columns[] = {
+      {.layout = FERRY_LAYOUT_DICTIONARY,
+       .width = 1,
+       .length = 3,
+       .values = "\0\1\0",
+       .child_count = 1,
+       .children = flat},
+      {.layout = FERRY_LAYOUT_CONSTANT, .length = 3, .child_count = 1, .children = flat + 1}};
   TRY(run_batch(it, &(ferry_batch){.length = 3, .columns = columns, .column_count = 2}));
   return ferry_jvm_read_stats(&(ferry_jvm_stats){.size = sizeof(ferry_jvm_stats)}, false, &error);
 }
 
 TEST(scalars) {
-  sweep((given){.name = "Scalars#nested", "VARCHAR, INTEGER=2", .properties = "on_error=null volatility=deterministic layout=rows"}, run_scalar);
+  sweep((given){.name = "Scalars#nested",
+                "VARCHAR, INTEGER=2",
+                .properties = "on_error=null volatility=deterministic layout=rows"},
+        run_scalar);
 }
 
 static void keep_schema(struct ArrowSchema *schema) { schema->release = NULL; }
@@ -54,10 +63,22 @@ static void keep_array(struct ArrowArray *array) { array->release = NULL; }
 
 static ferry_status run_arrow(subject *it) {
   struct ArrowSchema field = {.format = "i", .name = "", .release = keep_schema};
-  struct ArrowSchema schema = {.format = "+s", .n_children = 1, .children = (struct ArrowSchema *[]){&field}, .release = keep_schema};
-  struct ArrowArray numbers = {.length = 3, .offset = 1, .n_buffers = 2, .buffers = (const void *[]){NULL, (int32_t[]){1, 2, 3, 4}}, .release = keep_array};
-  struct ArrowArray arguments = {.length = 2, .offset = 1, .n_buffers = 1, .buffers = (const void *[]){NULL}, .n_children = 1,
-                                 .children = (struct ArrowArray *[]){&numbers}, .release = keep_array};
+  struct ArrowSchema schema = {.format = "+s",
+                               .n_children = 1,
+                               .children = (struct ArrowSchema *[]){&field},
+                               .release = keep_schema};
+  struct ArrowArray numbers = {.length = 3,
+                               .offset = 1,
+                               .n_buffers = 2,
+                               .buffers = (const void *[]){NULL, (int32_t[]){1, 2, 3, 4}},
+                               .release = keep_array};
+  struct ArrowArray arguments = {.length = 2,
+                                 .offset = 1,
+                                 .n_buffers = 1,
+                                 .buffers = (const void *[]){NULL},
+                                 .n_children = 1,
+                                 .children = (struct ArrowArray *[]){&numbers},
+                                 .release = keep_array};
   struct ArrowSchema result_schema;
   struct ArrowArray result;
   TRY(ferry_scalar_run_arrow(it->scalar, &schema, &arguments, &result_schema, &result, &error));
@@ -75,14 +96,17 @@ static ferry_status run_aggregate(subject *it) {
   TRY(run(it, "a,NULL,bb"));
   ferry_aggregation *other = NULL;
   TRY(ferry_aggregation_share(it->aggregation, &other, &error));
-  ferry_status merged = ferry_aggregation_merge(other, (uint32_t[]){1}, it->aggregation, NULL, 1, &error);
+  ferry_status merged =
+      ferry_aggregation_merge(other, (uint32_t[]){1}, it->aggregation, NULL, 1, &error);
   ferry_aggregation_close(other, NULL);
   TRY(merged);
   TRY(ferry_aggregation_serialize(it->aggregation, NULL, 2, fresh_output(it), &error));
-  TRY(ferry_aggregation_merge_serialized(it->aggregation, ferry_builder_column(it->results), NULL, &error));
+  TRY(ferry_aggregation_merge_serialized(it->aggregation, ferry_builder_column(it->results), NULL,
+                                         &error));
   TRY(ferry_aggregation_size(it->aggregation, &(int64_t){0}, &error));
   TRY(ferry_aggregation_discard(it->aggregation, NULL, 1, &error));
-  return ferry_aggregation_window(it->aggregation, batch_of(it, "a,bb"), (int64_t[]){0, 1}, (int64_t[]){2, 2}, 2, fresh_output(it), &error);
+  return ferry_aggregation_window(it->aggregation, batch_of(it, "a,bb"), (int64_t[]){0, 1},
+                                  (int64_t[]){2, 2}, 2, fresh_output(it), &error);
 }
 
 TEST(aggregates) { sweep((given){.name = "ferry_max", "BLOB"}, run_aggregate); }

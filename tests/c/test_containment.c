@@ -11,7 +11,10 @@ const char *suite_heap_option = "-Xmx64m";
 static const struct family {
   const char *name;
   const char *sound;  ///< Its result for the row "fine".
-} families[] = {{"Trouble$Scalar", "fine"}, {"Trouble$Last", "fine"}, {"Trouble$Pulled", "0:(fine)"}, {"Trouble$Pushed", "0:(fine)"}};
+} families[] = {{"Trouble$Scalar", "fine"},
+                {"Trouble$Last", "fine"},
+                {"Trouble$Pulled", "0:(fine)"},
+                {"Trouble$Pushed", "0:(fine)"}};
 
 static const struct trouble {
   const char *kind;
@@ -38,7 +41,8 @@ TEST(any_trouble_in_a_row_fails_that_call_alone) {
   subject *neighbour = GIVEN("Scalars#twice", "INTEGER");
   for (const struct family *family = families; family < families + COUNT(families); family++) {
     subject *it = GIVEN(family->name, "VARCHAR");
-    for (const struct trouble *trouble = troubles; trouble < troubles + COUNT(troubles); trouble++) {
+    for (const struct trouble *trouble = troubles; trouble < troubles + COUNT(troubles);
+         trouble++) {
       char cells[32];
       (void)snprintf(cells, sizeof cells, "fine,%s", trouble->kind);
       expect_failure(run(it, cells), trouble->status, trouble->text);
@@ -91,10 +95,13 @@ static ferry_status live(subject *it) {
   if (status == FERRY_OK) status = run(it, "fine");
   if (status == FERRY_OK && it->table != NULL) status = run(it, NULL);
   if (status == FERRY_OK && it->aggregation != NULL) {
-    status = ferry_aggregation_merge(it->aggregation, (uint32_t[]){1}, it->aggregation, NULL, 1, &error);
+    status =
+        ferry_aggregation_merge(it->aggregation, (uint32_t[]){1}, it->aggregation, NULL, 1, &error);
   }
   ferry_error *report = status == FERRY_OK ? &error : NULL;
-  ferry_status closing = ferry_scalar_close(it->scalar, report) | ferry_aggregation_close(it->aggregation, report) | ferry_table_close(it->table, report);
+  ferry_status closing = ferry_scalar_close(it->scalar, report) |
+                         ferry_aggregation_close(it->aggregation, report) |
+                         ferry_table_close(it->table, report);
   it->scalar = NULL;
   it->aggregation = NULL;
   it->table = NULL;
@@ -103,16 +110,23 @@ static ferry_status live(subject *it) {
 
 TEST(fault_6_trouble_in_any_life_cycle_method_is_contained) {
   static const char *const places[][2] = {
-      {"Trouble$Scalar", "construct"}, {"Trouble$Scalar", "setUp"}, {"Trouble$Scalar", "close"}, {"Trouble$Pulled", "construct"},
-      {"Trouble$Pushed", "finish"}, {"Trouble$Pushed", "close"}, {"Trouble$Last", "construct"}, {"Trouble$Last", "start"},
-      {"Trouble$Last", "merge"}, {"Trouble$Last", "finish"}, {"Trouble$Last", "close"}, {"Engines$DorisCollect", "start"},
-      {"Engines$DorisCollect", "write"}, {"Engines$DorisCollect", "read"}, {"Engines$DorisCollect", "merge"}, {"Engines$DorisCollect", "destroy"}};
-  static const struct trouble kinds[] = {{"throw", FERRY_THROWN, "as asked"}, {"recurse", FERRY_THROWN, "StackOverflowError"},
-                                         {"exit", FERRY_THROWN, "may not end"}, {"hoard", FERRY_NO_MEMORY, "OutOfMemoryError"},
+      {"Trouble$Scalar", "construct"},   {"Trouble$Scalar", "setUp"},
+      {"Trouble$Scalar", "close"},       {"Trouble$Pulled", "construct"},
+      {"Trouble$Pushed", "finish"},      {"Trouble$Pushed", "close"},
+      {"Trouble$Last", "construct"},     {"Trouble$Last", "start"},
+      {"Trouble$Last", "merge"},         {"Trouble$Last", "finish"},
+      {"Trouble$Last", "close"},         {"Engines$DorisCollect", "start"},
+      {"Engines$DorisCollect", "write"}, {"Engines$DorisCollect", "read"},
+      {"Engines$DorisCollect", "merge"}, {"Engines$DorisCollect", "destroy"}};
+  static const struct trouble kinds[] = {{"throw", FERRY_THROWN, "as asked"},
+                                         {"recurse", FERRY_THROWN, "StackOverflowError"},
+                                         {"exit", FERRY_THROWN, "may not end"},
+                                         {"hoard", FERRY_NO_MEMORY, "OutOfMemoryError"},
                                          {"sleep", FERRY_TIMEOUT, "past its timeout of 300 ms"}};
   for (size_t i = 0; i < COUNT(places); i++) {
     for (size_t k = 0; k < COUNT(kinds); k++) {
-      subject *it = GIVEN(places[i][0], "VARCHAR", .properties = kinds[k].status == FERRY_TIMEOUT ? "timeout=300ms" : "");
+      subject *it = GIVEN(places[i][0], "VARCHAR",
+                          .properties = kinds[k].status == FERRY_TIMEOUT ? "timeout=300ms" : "");
       expect_ok(live(it));
       plan_trouble(places[i][1], kinds[k].kind);
       bool refuses = k == 0 && strcmp(places[i][1], "setUp") == 0;
@@ -125,12 +139,17 @@ TEST(fault_6_trouble_in_any_life_cycle_method_is_contained) {
 }
 
 TEST(a_class_whose_initialiser_failed_is_loaded_afresh) {
-  static const struct trouble kinds[] = {{"throw", FERRY_THROWN, "as asked"}, {"error", FERRY_THROWN, "as asked"}, {"exit", FERRY_THROWN, "may not end"},
-                                         {"spin", FERRY_TIMEOUT, "timeout"}, {"sleep", FERRY_TIMEOUT, "timeout"}, {"huge", FERRY_NO_MEMORY, "OutOfMemory"}};
+  static const struct trouble kinds[] = {
+      {"throw", FERRY_THROWN, "as asked"},   {"error", FERRY_THROWN, "as asked"},
+      {"exit", FERRY_THROWN, "may not end"}, {"spin", FERRY_TIMEOUT, "timeout"},
+      {"sleep", FERRY_TIMEOUT, "timeout"},   {"huge", FERRY_NO_MEMORY, "OutOfMemory"}};
   for (size_t k = 0; k < COUNT(kinds); k++) {
     subject it;
     plan_trouble("initialise", kinds[k].kind);
-    expect_failure(subject_open(&it, (given){.name = "Trouble$Initialised", "VARCHAR", .properties = "timeout=300ms"}), kinds[k].status, kinds[k].text);
+    expect_failure(
+        subject_open(
+            &it, (given){.name = "Trouble$Initialised", "VARCHAR", .properties = "timeout=300ms"}),
+        kinds[k].status, kinds[k].text);
     plan_trouble("nowhere", "");
     expect_ok(subject_reopen(&it));
     expect_results(&it, "fine", "fine");
@@ -143,13 +162,15 @@ TEST(a_timeout_stops_one_invocation_and_poisons_its_instance) {
   for (const struct family *family = families; family < families + COUNT(families); family++) {
     subject *it = GIVEN(family->name, "VARCHAR", .properties = "timeout=300ms on_error=null");
     for (size_t i = 0; i < COUNT(batches); i++) {
-      expect_failure(run(it, batches[i]), FERRY_TIMEOUT, "row 1: one invocation ran past its timeout");
+      expect_failure(run(it, batches[i]), FERRY_TIMEOUT,
+                     "row 1: one invocation ran past its timeout");
       if (i < 2) assert_non_null(strstr(error.trace, "dev.ferry.testing.Trouble.cause"));
       expect_failure(run(it, "fine"), FERRY_POISONED, "close it and open another");
       expect_ok(subject_reopen(it));
     }
     // Together these take twice the timeout.
-    expect_ok(run(it, "nap,nap,nap,nap,nap,nap,nap,nap,nap,nap,nap,nap,nap,nap,nap,nap,nap,nap,nap,nap"));
+    expect_ok(
+        run(it, "nap,nap,nap,nap,nap,nap,nap,nap,nap,nap,nap,nap,nap,nap,nap,nap,nap,nap,nap,nap"));
     assert_int_equal(counters_of(it).error_nulls, 0);
   }
 }
@@ -171,7 +192,10 @@ TEST(cancelling_from_another_thread_stops_an_endless_call) {
     pthread_join(canceller, NULL);
     ferry_cancel_set(cancel, false);
     expect_ok(subject_reopen(it));
-    expect_results(it, "nap,fine", i / 2 == 0 ? "nap,fine" : i / 2 == 1 ? "fine" : "0:(nap),1:(fine)");
+    expect_results(it, "nap,fine",
+                   i / 2 == 0   ? "nap,fine"
+                   : i / 2 == 1 ? "fine"
+                                : "0:(nap),1:(fine)");
   }
   ferry_cancel_release(cancel);
 }
@@ -182,7 +206,8 @@ TEST(the_null_policy_counts_rows_and_spares_no_error_of_the_jvm) {
   expect_results(it, "fine,throw,message,fine", "fine,NULL,NULL,fine");
   assert_int_equal(counters_of(it).error_nulls, 2);
   assert_true(ferry_function_first_error(it->function, &error));
-  expect_failure(error.status, FERRY_THROWN, "Scalar: row 1: java.lang.IllegalStateException: as asked");
+  expect_failure(error.status, FERRY_THROWN,
+                 "Scalar: row 1: java.lang.IllegalStateException: as asked");
   expect_failure(run(it, "recurse"), FERRY_THROWN, "StackOverflowError");
   expect_failure(run(it, "huge"), FERRY_NO_MEMORY, "OutOfMemoryError");
   expect_failure(run(it, "exit"), FERRY_THROWN, "may not end");

@@ -1,5 +1,5 @@
-// Faults that other engines have shipped, each with its small test. Kind 6 is in test_containment.c,
-// and those that need Hive's classes are with the Hive tests.
+// Faults that other engines have shipped, each with its small test. Kind 6 is in
+// test_containment.c, and those that need Hive's classes are with the Hive tests.
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -45,14 +45,16 @@ TEST(fault_3_closing_after_an_error_destroys_every_state) {
     memcpy(cells + 2 * i, i < GROUPS ? "a," : "throw", i < GROUPS ? 2 : 5);
   }
   subject *it = GIVEN("Engines$DorisCollect", "VARCHAR");
-  expect_failure(ferry_aggregation_update(it->aggregation, batch_of(it, cells), groups, &error), FERRY_THROWN, "row 1000");
+  expect_failure(ferry_aggregation_update(it->aggregation, batch_of(it, cells), groups, &error),
+                 FERRY_THROWN, "row 1000");
   assert_int_equal(number_from("Engines#live"), GROUPS + 1);
   expect_ok(subject_reopen(it));
   assert_int_equal(number_from("Engines#live"), 0);
 }
 
 TEST(fault_4_an_exception_is_not_swallowed) {
-  expect_failure(run(GIVEN("Scalars#upper", "VARCHAR"), "a,NULL"), FERRY_THROWN, "upper: row 1: java.lang.NullPointerException");
+  expect_failure(run(GIVEN("Scalars#upper", "VARCHAR"), "a,NULL"), FERRY_THROWN,
+                 "upper: row 1: java.lang.NullPointerException");
 }
 
 typedef struct step {
@@ -86,7 +88,11 @@ TEST(fault_7_a_short_column_is_named_unless_it_is_constant) {
   subject *it = GIVEN("Scalars#divide", "INTEGER, INTEGER");
   ferry_batch *batch = batch_of(it, "2,4,6|2");
   expect_failure(run_batch(it, batch), FERRY_MISMATCH, "divide: argument 2: ");
-  ferry_column columns[] = {batch->columns[0], {.layout = FERRY_LAYOUT_CONSTANT, .length = 3, .child_count = 1, .children = &batch->columns[1]}};
+  ferry_column columns[] = {batch->columns[0],
+                            {.layout = FERRY_LAYOUT_CONSTANT,
+                             .length = 3,
+                             .child_count = 1,
+                             .children = &batch->columns[1]}};
   batch->columns = columns;
   expect_ok(run_batch(it, batch));
   assert_string_equal(results_of(it), "1,2,3");
@@ -106,19 +112,25 @@ TEST(fault_9_three_partial_states_equal_one_pass) {
   subject *partial = GIVEN("Aggregates$Collect", "VARCHAR");
   subject *final = GIVEN("Aggregates$Collect", "VARCHAR");
   subject *blobs = GIVEN("Scalars#zeros", "INTEGER");
-  expect_ok(ferry_aggregation_update(partial->aggregation, batch_of(partial, "a,bbb,"), (uint32_t[]){0, 1, 2}, &error));
-  expect_ok(ferry_aggregation_serialize(partial->aggregation, NULL, 3, fresh_output(blobs), &error));
-  expect_ok(ferry_aggregation_merge_serialized(final->aggregation, ferry_builder_column(blobs->results), (uint32_t[]){0, 0, 0}, &error));
+  expect_ok(ferry_aggregation_update(partial->aggregation, batch_of(partial, "a,bbb,"),
+                                     (uint32_t[]){0, 1, 2}, &error));
+  expect_ok(
+      ferry_aggregation_serialize(partial->aggregation, NULL, 3, fresh_output(blobs), &error));
+  expect_ok(ferry_aggregation_merge_serialized(
+      final->aggregation, ferry_builder_column(blobs->results), (uint32_t[]){0, 0, 0}, &error));
   expect_results(final, "", "[a bbb ]");
 }
 
 TEST(fault_10_aggregates_side_by_side) {
   subject *sums[] = {GIVEN("ferry_sum", "INTEGER"), GIVEN("ferry_sum", "BIGINT")};
   for (int i = 0; i < 4; i++) {
-    expect_ok(ferry_aggregation_update(sums[i % 2]->aggregation, batch_of(sums[i % 2], i % 2 ? "5000000000,3" : "1,2"), (uint32_t[]){0, 1}, &error));
+    expect_ok(ferry_aggregation_update(sums[i % 2]->aggregation,
+                                       batch_of(sums[i % 2], i % 2 ? "5000000000,3" : "1,2"),
+                                       (uint32_t[]){0, 1}, &error));
   }
   for (int i = 0; i < 2; i++) {
-    expect_ok(ferry_aggregation_finish(sums[i]->aggregation, NULL, 2, fresh_output(sums[i]), &error));
+    expect_ok(
+        ferry_aggregation_finish(sums[i]->aggregation, NULL, 2, fresh_output(sums[i]), &error));
     assert_string_equal(results_of(sums[i]), i ? "10000000000,6" : "2,4");
   }
 }
@@ -146,13 +158,16 @@ TEST(fault_14_results_of_very_different_sizes) {
   expect_ok(run(it, "中,中,中|0,171,100000"));
   const ferry_column *results = ferry_builder_column(it->results);
   assert_memory_equal(results->values, ((int32_t[]){0, 0, 513, 300513}), 16);
-  for (int at = 0; at < 300513; at += 3) assert_memory_equal((const char *)results->data + at, "中", 3);
+  for (int at = 0; at < 300513; at += 3)
+    assert_memory_equal((const char *)results->data + at, "中", 3);
 }
 
 static ferry_status echo_results(subject *source, const char *type, const char *expected) {
   subject *echo = GIVEN("Scalars#echo", type);
-  ferry_status status = run_batch(echo, &(ferry_batch){.length = ferry_builder_column(source->results)->length,
-                                                       .columns = ferry_builder_column(source->results), .column_count = 1});
+  ferry_status status =
+      run_batch(echo, &(ferry_batch){.length = ferry_builder_column(source->results)->length,
+                                     .columns = ferry_builder_column(source->results),
+                                     .column_count = 1});
   assert_string_equal(results_of(echo), expected);
   return status;
 }
@@ -161,7 +176,8 @@ TEST(fault_15_nested_nulls) {
   subject *source = GIVEN("Scalars#withNulls", "INTEGER");
   const char *expected = "([(k NULL)] [1 NULL]),(NULL []),NULL";
   expect_results(source, "0,1,2", expected);
-  expect_ok(echo_results(source, ferry_type_text(ferry_call_signature(source->call)->result), expected));
+  expect_ok(
+      echo_results(source, ferry_type_text(ferry_call_signature(source->call)->result), expected));
 }
 
 TEST(fault_16_text_of_any_script_whatever_the_locale) {
@@ -174,7 +190,8 @@ TEST(fault_16_text_of_any_script_whatever_the_locale) {
 }
 
 TEST(fault_17_a_reused_result_object) {
-  expect_results(GIVEN("Scalars$Reusing", "VARCHAR", .initial_bytes = 1), "long value,x", "long value,x");
+  expect_results(GIVEN("Scalars$Reusing", "VARCHAR", .initial_bytes = 1), "long value,x",
+                 "long value,x");
 }
 
 TEST(fault_18_statics_are_initialised_once) {
@@ -214,7 +231,8 @@ TEST(fault_20_a_replaced_jar_takes_effect_and_spares_running_code) {
   expect_results(old, "1", "1");
 
   write_version(path, 3, 99);
-  expect_failure(TRY_OPEN("Jars$Versioned", .jar = path), FERRY_UNSUPPORTED, "was built for Java 99, and the JVM is Java");
+  expect_failure(TRY_OPEN("Jars$Versioned", .jar = path), FERRY_UNSUPPORTED,
+                 "was built for Java 99, and the JVM is Java");
   assert_int_equal(truncate(path, FERRY_MAX_JAR_BYTES + 1), 0);
   expect_failure(TRY_OPEN("Jars$Versioned", .jar = path), FERRY_LIMIT, "the limit for a jar is");
   assert_int_equal(unlink(path) | rmdir(folder), 0);
@@ -235,7 +253,8 @@ TEST(fault_22_rows_at_the_end_of_input) {
 TEST(fault_25_decimal_scale_and_overflow) {
   subject *it = GIVEN("Scalars#decimal", "VARCHAR", "DECIMAL(4,2)");
   expect_results(it, "1.5,1.005,-1.005,1E-999999999,0.005,0E+999", "150,101,-101,0,1,0");
-  expect_results(GIVEN("Scalars#decimal", "VARCHAR", "DECIMAL(4,2)", "rounding=half_even"), "1.005,1.015", "100,102");
+  expect_results(GIVEN("Scalars#decimal", "VARCHAR", "DECIMAL(4,2)", "rounding=half_even"),
+                 "1.005,1.015", "100,102");
   expect_failure(run(it, "1000"), FERRY_BAD_VALUE, "1000 does not fit DECIMAL(4,2)");
   expect_failure(run(it, "99.995"), FERRY_BAD_VALUE, "does not fit");
   expect_failure(run(it, "1E+999999999"), FERRY_BAD_VALUE, "does not fit");

@@ -42,7 +42,8 @@ static void keep_signals_and_limits(void) {
   say_twice();
   for (size_t i = 0; i < COUNT(numbers); i++) (void)raise(numbers[i]);
   getrlimit(RLIMIT_NOFILE, &files);
-  printf("%d signals, %d files, locale %s;", signals_seen, (int)files.rlim_cur, setlocale(LC_ALL, NULL));
+  printf("%d signals, %d files, locale %s;", signals_seen, (int)files.rlim_cur,
+         setlocale(LC_ALL, NULL));
 }
 
 static int recurse(int levels) {
@@ -79,7 +80,8 @@ static void join_a_jvm(void) {
   printf("joined %d;", collected_stats().joined);
   (void)fflush(stdout);
   jclass system = (*env)->FindClass(env, "java/lang/System");
-  (*env)->CallStaticVoidMethod(env, system, (*env)->GetStaticMethodID(env, system, "exit", "(I)V"), 0);
+  (*env)->CallStaticVoidMethod(env, system, (*env)->GetStaticMethodID(env, system, "exit", "(I)V"),
+                               0);
   printf("the host's own exit was refused");
 }
 
@@ -98,8 +100,10 @@ static void start_nothing(void) {
 static const struct {
   const char *name;
   void (*play)(void);
-} cases[] = {CASE(say_it_two_times), CASE(keep_signals_and_limits), CASE(use_the_main_stack), CASE(fork_after_start),
-             CASE(join_a_jvm), CASE(close_standard_output), CASE(start_nothing)};
+} cases[] = {CASE(say_it_two_times),   CASE(keep_signals_and_limits),
+             CASE(use_the_main_stack), CASE(fork_after_start),
+             CASE(join_a_jvm),         CASE(close_standard_output),
+             CASE(start_nothing)};
 
 __attribute__((constructor)) static void play_case(void) {
   const char *wanted = getenv("FERRY_GUEST_CASE");
@@ -115,7 +119,8 @@ __attribute__((constructor)) static void play_case(void) {
 static const char *output_of(const char *name, const char *settings) {
   static char output[4096];
   char command[1024];
-  (void)snprintf(command, sizeof command, "FERRY_GUEST_CASE=%s %s /proc/%d/exe 2>&1", name, settings, getpid());
+  (void)snprintf(command, sizeof command, "FERRY_GUEST_CASE=%s %s /proc/%d/exe 2>&1", name,
+                 settings, getpid());
   FILE *child = popen(command, "r");  // NOLINT(cert-env33-c, bugprone-command-processor)
   output[fread(output, 1, sizeof output - 1, child)] = '\0';
   assert_int_equal(pclose(child), 0);
@@ -127,30 +132,40 @@ static void expect_within(const char *output, const char *part) {
 }
 
 TEST(the_host_keeps_its_signals_limits_and_locale) {
-  assert_string_equal(output_of("keep_signals_and_limits", "LC_ALL=C.UTF-8"), "42;4 signals, 200 files, locale C;");
+  assert_string_equal(output_of("keep_signals_and_limits", "LC_ALL=C.UTF-8"),
+                      "42;4 signals, 200 files, locale C;");
 }
 
-TEST(the_main_thread_keeps_its_whole_stack) { assert_string_equal(output_of("use_the_main_stack", ""), "42;1200;"); }
+TEST(the_main_thread_keeps_its_whole_stack) {
+  assert_string_equal(output_of("use_the_main_stack", ""), "42;1200;");
+}
 
 TEST(a_bad_option_is_an_error_each_time_and_no_exit) {
   const char *output = output_of("say_it_two_times", "FERRY_JVM_OPTIONS=-Xmx1k");
   expect_within(output, "Too small maximum heap;the JVM did not start");
-  expect_within(output_of("say_it_two_times", "FERRY_JVM_OPTIONS=-XX:+Nonsense"), "Unrecognized VM option 'Nonsense'");
+  expect_within(output_of("say_it_two_times", "FERRY_JVM_OPTIONS=-XX:+Nonsense"),
+                "Unrecognized VM option 'Nonsense'");
 }
 
 TEST(the_users_own_options_win) {
-  assert_string_equal(output_of("say_it_two_times", "FERRY_JVM_OPTIONS=\"-XX:+UseG1GC '-Da=b c' -Xmx32m\""), "42;42;");
-  expect_within(output_of("say_it_two_times", "JAVA_TOOL_OPTIONS='-XX:+UseSerialGC -XX:-CompactStrings'"), "42;42;");
+  assert_string_equal(
+      output_of("say_it_two_times", "FERRY_JVM_OPTIONS=\"-XX:+UseG1GC '-Da=b c' -Xmx32m\""),
+      "42;42;");
+  expect_within(
+      output_of("say_it_two_times", "JAVA_TOOL_OPTIONS='-XX:+UseSerialGC -XX:-CompactStrings'"),
+      "42;42;");
 }
 
 TEST(a_missing_jdk_is_named) {
-  expect_within(output_of("say_it_two_times", "JAVA_HOME=/nowhere"), "no JDK found: JAVA_HOME is /nowhere");
+  expect_within(output_of("say_it_two_times", "JAVA_HOME=/nowhere"),
+                "no JDK found: JAVA_HOME is /nowhere");
   expect_within(output_of("say_it_two_times", "JAVA_HOME= PATH=/nowhere"), "no JDK found: install");
 }
 
 TEST(a_forked_child_is_refused_and_its_parent_goes_on) {
   assert_string_equal(output_of("fork_after_start", ""),
-                      "42;this process was forked after its JVM started, and a JVM does not survive fork; use spawn or exec;42;");
+                      "42;this process was forked after its JVM started, and a JVM does not "
+                      "survive fork; use spawn or exec;42;");
 }
 
 TEST(a_jvm_that_is_there_is_joined_and_keeps_its_own_exit) {
@@ -158,12 +173,17 @@ TEST(a_jvm_that_is_there_is_joined_and_keeps_its_own_exit) {
   assert_true(dladdr(dlsym(RTLD_DEFAULT, "JNI_CreateJavaVM"), &library));
   setenv("FERRY_GUEST_LIBJVM", library.dli_fname, 1);
   assert_string_equal(output_of("join_a_jvm", "JAVA_HOME=/nowhere ASAN_OPTIONS=detect_leaks=0"),
-                      "42;Scalar: row 0: java.lang.SecurityException: a function may not end the process with System.exit or Runtime.halt;joined 1;");
+                      "42;Scalar: row 0: java.lang.SecurityException: a function may not end the "
+                      "process with System.exit or Runtime.halt;joined 1;");
 }
 
-TEST(the_hosts_output_stays_clean_and_open) { assert_string_equal(output_of("close_standard_output", ""), "print;42;"); }
+TEST(the_hosts_output_stays_clean_and_open) {
+  assert_string_equal(output_of("close_standard_output", ""), "print;42;");
+}
 
-TEST(asking_for_statistics_starts_no_jvm) { assert_string_equal(output_of("start_nothing", ""), "ok, started 0;"); }
+TEST(asking_for_statistics_starts_no_jvm) {
+  assert_string_equal(output_of("start_nothing", ""), "ok, started 0;");
+}
 
 static void *run_once(void *it) { return run(it, "1") == FERRY_OK ? it : NULL; }
 

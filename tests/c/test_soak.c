@@ -26,7 +26,8 @@ typedef struct worker {
   char fault[sizeof error.message + 256];
 } worker;
 
-static void check(worker *self, given options, const char *cells, ferry_status wanted, const char *expected) {
+static void check(worker *self, given options, const char *cells, ferry_status wanted,
+                  const char *expected) {
   subject it;
   options.cancel = self->cancel;
   ferry_status status = subject_open(&it, options);
@@ -35,8 +36,10 @@ static void check(worker *self, given options, const char *cells, ferry_status w
   while (self->wants_cancel) usleep(1000);
   ferry_cancel_set(self->cancel, false);
   const char *actual = status == FERRY_OK ? results_of(&it) : error.message;
-  if (status != wanted || (status == FERRY_OK ? strcmp(actual, expected) != 0 : strstr(actual, expected) == NULL)) {
-    (void)snprintf(self->fault, sizeof self->fault, "%s on %s: expected %s, got %s", options.name, cells, expected, actual);
+  if (status != wanted ||
+      (status == FERRY_OK ? strcmp(actual, expected) != 0 : strstr(actual, expected) == NULL)) {
+    (void)snprintf(self->fault, sizeof self->fault, "%s on %s: expected %s, got %s", options.name,
+                   cells, expected, actual);
   }
   (void)subject_close(&it);
 }
@@ -54,24 +57,31 @@ static void play_round(worker *self) {
       (void)snprintf(expected, sizeof expected, "%d", 2 * number);
       return check(self, (given){.name = "ferry_sum", "INTEGER"}, cells, FERRY_OK, expected);
     case 2:
-      return check(self, (given){.name = "Tables#pushedPairs", "INTEGER", .initial_bytes = 1}, "2", FERRY_OK, "0:(0 x),0:(1 xx)");
+      return check(self, (given){.name = "Tables#pushedPairs", "INTEGER", .initial_bytes = 1}, "2",
+                   FERRY_OK, "0:(0 x),0:(1 xx)");
     case 3:
-      return check(self, (given){.name = "Trouble$Last", "VARCHAR"}, number % 2 ? "fine,throw" : "fine,exit", FERRY_THROWN, "row 1");
+      return check(self, (given){.name = "Trouble$Last", "VARCHAR"},
+                   number % 2 ? "fine,throw" : "fine,exit", FERRY_THROWN, "row 1");
     case 4:
-      return check(self, (given){.name = "Trouble$Scalar", "VARCHAR"}, number % 4 ? "sleep" : "spin", FERRY_CANCELLED, "cancelled");
+      return check(self, (given){.name = "Trouble$Scalar", "VARCHAR"},
+                   number % 4 ? "sleep" : "spin", FERRY_CANCELLED, "cancelled");
     case 5:
-      return check(self, (given){.name = "Trouble$Pulled", "VARCHAR"}, "recurse", FERRY_THROWN, "StackOverflowError");
+      return check(self, (given){.name = "Trouble$Pulled", "VARCHAR"}, "recurse", FERRY_THROWN,
+                   "StackOverflowError");
     default:
       (void)snprintf(cells, sizeof cells, "%s|%d|17", self->jar, number);
       (void)snprintf(expected, sizeof expected, "%d", number);
-      check(self, (given){.name = "Jars#write", "VARCHAR, INTEGER, INTEGER"}, cells, FERRY_OK, "true");
-      return check(self, (given){.name = "Jars$Versioned", .jar = self->jar}, "1", FERRY_OK, expected);
+      check(self, (given){.name = "Jars#write", "VARCHAR, INTEGER, INTEGER"}, cells, FERRY_OK,
+            "true");
+      return check(self, (given){.name = "Jars$Versioned", .jar = self->jar}, "1", FERRY_OK,
+                   expected);
   }
 }
 
 static void *work(void *argument) {
   worker *self = argument;
-  while (self->fault[0] == '\0' && (self->rounds < LEAST_ROUNDS || seconds_now() < self->until)) play_round(self);
+  while (self->fault[0] == '\0' && (self->rounds < LEAST_ROUNDS || seconds_now() < self->until))
+    play_round(self);
   self->done = true;
   return NULL;
 }
@@ -140,8 +150,10 @@ TEST(the_second_half_of_a_soak_ends_as_the_first_did) {
     stats[half] = collected_stats();
     descriptors[half] = open_descriptors();
     resident[half] = resident_megabytes();
-    print_message("%ld rounds: %ld MB resident, %ld KB of heap, %ld classes, %ld threads, %ld descriptors\n", rounds, resident[half],
-                  (long)stats[half].heap_used_bytes >> 10, (long)stats[half].loaded_classes, (long)stats[half].threads, descriptors[half]);
+    print_message(
+        "%ld rounds: %ld MB resident, %ld KB of heap, %ld classes, %ld threads, %ld descriptors\n",
+        rounds, resident[half], (long)stats[half].heap_used_bytes >> 10,
+        (long)stats[half].loaded_classes, (long)stats[half].threads, descriptors[half]);
   }
   assert_int_equal(stats[1].threads, stats[0].threads);
   assert_int_equal(stats[1].global_references, stats[0].global_references);

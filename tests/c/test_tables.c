@@ -7,10 +7,12 @@
 TEST(returned_and_pushed_rows_name_their_input_row) {
   static const char *const names[] = {"Tables#pairs", "Tables#pushedPairs"};
   for (int64_t test = 0; test < 10; test++) {
-    expect_results(GIVEN(names[test % 2], "INTEGER", .stride = test / 2, .initial_bytes = 1), "1,0,NULL,4,0",
-                   "0:(0 x),3:(0 x),3:(1 xx),3:(NULL NULL),3:(3 xxxx)");
-    expect_results(GIVEN(names[test % 2], "INTEGER", .stride = test / 2, .outer = true), "0,2,NULL,3,0",
-                   "0:(NULL NULL),1:(0 x),1:(1 xx),2:(NULL NULL),3:(0 x),3:(1 xx),3:(NULL NULL),4:(NULL NULL)");
+    expect_results(GIVEN(names[test % 2], "INTEGER", .stride = test / 2, .initial_bytes = 1),
+                   "1,0,NULL,4,0", "0:(0 x),3:(0 x),3:(1 xx),3:(NULL NULL),3:(3 xxxx)");
+    expect_results(GIVEN(names[test % 2], "INTEGER", .stride = test / 2, .outer = true),
+                   "0,2,NULL,3,0",
+                   "0:(NULL NULL),1:(0 x),1:(1 xx),2:(NULL NULL),3:(0 x),3:(1 xx),3:(NULL "
+                   "NULL),4:(NULL NULL)");
   }
 }
 
@@ -24,15 +26,20 @@ TEST(rows_may_be_values_in_any_container) {
 }
 
 TEST(doris_and_starrocks_classes_give_rows) {
-  expect_results(GIVEN("Engines$DorisExplode", "VARCHAR, VARCHAR", .kind = FERRY_KIND_TABLE), "a-b,NULL|-,-", "0:(a),0:(b)");
-  expect_results(GIVEN("Engines$DorisPairs", "INTEGER", "STRUCT(n BIGINT, t VARCHAR)", .kind = FERRY_KIND_TABLE), "7", "0:(7 a),0:(NULL b)");
+  expect_results(GIVEN("Engines$DorisExplode", "VARCHAR, VARCHAR", .kind = FERRY_KIND_TABLE),
+                 "a-b,NULL|-,-", "0:(a),0:(b)");
+  expect_results(GIVEN("Engines$DorisPairs", "INTEGER", "STRUCT(n BIGINT, t VARCHAR)",
+                       .kind = FERRY_KIND_TABLE),
+                 "7", "0:(7 a),0:(NULL b)");
   expect_results(GIVEN("Engines$StarRocksSplit", "VARCHAR", "VARCHAR"), "NULL,a b", "1:(a),1:(b)");
 }
 
 TEST(declared_columns_reorder_or_rename_a_record) {
-  expect_results(GIVEN("Tables#pairs", "INTEGER", "STRUCT(text VARCHAR, number BIGINT)"), "1", "0:(x 0)");
+  expect_results(GIVEN("Tables#pairs", "INTEGER", "STRUCT(text VARCHAR, number BIGINT)"), "1",
+                 "0:(x 0)");
   expect_results(GIVEN("Tables#pairs", "INTEGER", "STRUCT(n BIGINT, t VARCHAR)"), "1", "0:(0 x)");
-  expect_failure(TRY_OPEN("Tables#pairs", "INTEGER", "STRUCT(number INTEGER)"), FERRY_MISMATCH, "cannot become");
+  expect_failure(TRY_OPEN("Tables#pairs", "INTEGER", "STRUCT(number INTEGER)"), FERRY_MISMATCH,
+                 "cannot become");
 }
 
 TEST(rows_may_follow_the_end_of_input) {
@@ -54,7 +61,8 @@ TEST(a_stream_is_closed_however_it_ends) {
     expect_ok(ending == 0 ? run(it, "1,0") : subject_reopen(it));
     assert_int_equal(number_from("Tables#open"), 0);
   }
-  expect_failure(run(GIVEN("Tables#quotients", "INTEGER"), "1"), FERRY_THROWN, "row 0: java.lang.ArithmeticException");
+  expect_failure(run(GIVEN("Tables#quotients", "INTEGER"), "1"), FERRY_THROWN,
+                 "row 0: java.lang.ArithmeticException");
   assert_int_equal(number_from("Tables#open"), 0);
 }
 
@@ -70,7 +78,8 @@ TEST(under_the_null_policy_a_failing_row_gives_no_more_rows) {
 TEST(a_function_cannot_hide_that_its_emitter_failed) {
   subject *it = GIVEN("Tables#careless", "BIGINT", .properties = "max_pushed_memory=1MB");
   expect_failure(run(it, "1"), FERRY_BAD_VALUE, "row 0: a string has the lone surrogate");
-  expect_failure(run(it, "1000000000"), FERRY_LIMIT, "row 0: one input row pushed more rows than max_pushed_memory");
+  expect_failure(run(it, "1000000000"), FERRY_LIMIT,
+                 "row 0: one input row pushed more rows than max_pushed_memory");
   expect_failure(run(GIVEN("Tables#lateEmit"), "1"), FERRY_THROWN, "after its batch");
 }
 
@@ -83,8 +92,11 @@ TEST(a_hundred_million_rows_from_one_take_no_memory) {
   int64_t total = 0;
   for (int64_t count = AT_ONCE; count == AT_ONCE; total += count) {
     expect_ok(ferry_table_next(it->table, AT_ONCE, fresh_output(it), input_rows, &count, &error));
-    assert_int_equal(((const int64_t *)ferry_builder_column(it->results)->children->values)[count - 1], total + count - 1);
-    if (total == 10000L * AT_ONCE) assert_true(collected_stats().heap_used_bytes < heap_before + (16 << 20));
+    assert_int_equal(
+        ((const int64_t *)ferry_builder_column(it->results)->children->values)[count - 1],
+        total + count - 1);
+    if (total == 10000L * AT_ONCE)
+      assert_true(collected_stats().heap_used_bytes < heap_before + (16 << 20));
   }
   assert_int_equal(total, 100000000);
   assert_true(ferry_builder_output(it->results)->capacity <= 2L * AT_ONCE);

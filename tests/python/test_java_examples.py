@@ -41,9 +41,13 @@ def test_days(examples_jar):
 def test_every_link_in_the_manual_leads_somewhere(root):
     broken = []
     for page in [root / "README.md", *root.glob("docs/*.md")]:
-        for target, anchor in re.findall(r"\]\((?!http)([^)#\s]*)(?:#([^)]+))?\)", page.read_text()):
+        for target, anchor in re.findall(
+            r"\]\((?!http)([^)#\s]*)(?:#([^)]+))?\)", page.read_text()
+        ):
             path = page.parent / target if target else page
-            headings = re.findall(r"^#+ (.*)", path.read_text(), re.M) if anchor and path.exists() else []
+            headings = (
+                re.findall(r"^#+ (.*)", path.read_text(), re.M) if anchor and path.exists() else []
+            )
             anchors = [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings]
             if not path.exists() or (anchor and anchor not in anchors):
                 broken.append(f"{page.name}: {target}#{anchor}")

@@ -28,8 +28,9 @@ static void free_scraps(subject *it) {
 }
 
 static int32_t width_of(ferry_type_id id) {
-  static const int32_t widths[FERRY_TYPE_ANY] = {[FERRY_TYPE_BOOLEAN] = 1, [FERRY_TYPE_TINYINT] = 1, [FERRY_TYPE_SMALLINT] = 2,
-                                                 [FERRY_TYPE_INTEGER] = 4, [FERRY_TYPE_FLOAT] = 4, [FERRY_TYPE_DATE] = 4};
+  static const int32_t widths[FERRY_TYPE_ANY] = {
+      [FERRY_TYPE_BOOLEAN] = 1, [FERRY_TYPE_TINYINT] = 1, [FERRY_TYPE_SMALLINT] = 2,
+      [FERRY_TYPE_INTEGER] = 4, [FERRY_TYPE_FLOAT] = 4,   [FERRY_TYPE_DATE] = 4};
   return widths[id] != 0 ? widths[id] : 8;
 }
 
@@ -37,18 +38,26 @@ static void parse_number(ferry_type_id id, const char *text, char *cell) {
   double real = strtod(text, NULL);
   float narrow = (float)real;
   int64_t whole = strtoll(text, NULL, 10);
-  memcpy(cell, id == FERRY_TYPE_DOUBLE ? (void *)&real : id == FERRY_TYPE_FLOAT ? (void *)&narrow : (void *)&whole, width_of(id));
+  memcpy(cell,
+         id == FERRY_TYPE_DOUBLE  ? (void *)&real
+         : id == FERRY_TYPE_FLOAT ? (void *)&narrow
+                                  : (void *)&whole,
+         width_of(id));
 }
 
-static ferry_column parse_column(subject *it, const ferry_type *type, const char *text, size_t length) {
+static ferry_column parse_column(subject *it, const ferry_type *type, const char *text,
+                                 size_t length) {
   ferry_type_id id = ferry_type_inspect(type)->id;
   if (id == FERRY_TYPE_NULL) return (ferry_column){.layout = FERRY_LAYOUT_ALL_NULL, .length = 1};
   bool is_text = id == FERRY_TYPE_VARCHAR || id == FERRY_TYPE_BLOB;
   uint8_t *validity = scrap_of(it, length / 8 + 1);
   char *values = scrap_of(it, 8 * (length + 2));
   char *data = scrap_of(it, length);
-  ferry_column column = {.layout = is_text ? FERRY_LAYOUT_OFFSETS : FERRY_LAYOUT_FIXED, .width = is_text ? 4 : width_of(id),
-                         .validity = validity, .values = values, .data = data};
+  ferry_column column = {.layout = is_text ? FERRY_LAYOUT_OFFSETS : FERRY_LAYOUT_FIXED,
+                         .width = is_text ? 4 : width_of(id),
+                         .validity = validity,
+                         .values = values,
+                         .data = data};
   for (const char *cell = text; length > 0 && cell <= text + length; column.length++) {
     size_t size = strcspn(cell, ",|");
     bool is_null = size == 4 && strncmp(cell, "NULL", 4) == 0;
@@ -70,7 +79,9 @@ ferry_batch *batch_of(subject *it, const char *text) {
   ferry_batch *batch = scrap_of(it, sizeof *batch);
   ferry_column *columns = scrap_of(it, signature->parameter_count * sizeof *columns);
   // Without arguments, the text is the number of rows.
-  *batch = (ferry_batch){.columns = columns, .column_count = signature->parameter_count, .length = strtoll(text, NULL, 10)};
+  *batch = (ferry_batch){.columns = columns,
+                         .column_count = signature->parameter_count,
+                         .length = strtoll(text, NULL, 10)};
   for (size_t i = 0; i < signature->parameter_count; i++) {
     size_t length = strcspn(text, "|");
     columns[i] = parse_column(it, signature->parameters[i], text, length);
@@ -87,17 +98,21 @@ static ferry_status load(subject *it, given options) {
   ferry_property properties[MOST_PROPERTIES];
   size_t count = 0;
   char *words = NULL;
-  if (options.properties != NULL) words = memcpy(scrap_of(it, strlen(options.properties) + 1), options.properties, strlen(options.properties));
+  if (options.properties != NULL)
+    words = memcpy(scrap_of(it, strlen(options.properties) + 1), options.properties,
+                   strlen(options.properties));
   while (words != NULL && *words != '\0') {
     char *value = strsep(&words, " ");
     const char *key = strsep(&value, "=");
     properties[count++] = (ferry_property){key, value};
   }
   const char *jars[] = {FERRY_TEST_JARS "/testing.jar", FERRY_TEST_JARS "/examples.jar"};
-  return ferry_function_load(&FERRY_OPTIONS(ferry_function_options, .class_name = name, .jars = options.jar != NULL ? &options.jar : jars,
-                                            .jar_count = options.jar != NULL ? 1 : COUNT(jars), .kind = options.kind,
-                                            .properties = properties, .property_count = count),
-                             &it->function, &error);
+  return ferry_function_load(
+      &FERRY_OPTIONS(ferry_function_options, .class_name = name,
+                     .jars = options.jar != NULL ? &options.jar : jars,
+                     .jar_count = options.jar != NULL ? 1 : COUNT(jars), .kind = options.kind,
+                     .properties = properties, .property_count = count),
+      &it->function, &error);
 }
 
 static ferry_status bind(subject *it, given options) {
@@ -106,7 +121,8 @@ static ferry_status bind(subject *it, given options) {
   const ferry_column **constants = scrap_of(it, (strlen(next) + 1) * sizeof(ferry_column *));
   ferry_type *result = NULL;
   size_t count = 0;
-  ferry_status status = options.returns == NULL ? FERRY_OK : ferry_type_parse(options.returns, NULL, &result, &error);
+  ferry_status status =
+      options.returns == NULL ? FERRY_OK : ferry_type_parse(options.returns, NULL, &result, &error);
   for (; status == FERRY_OK && *next != '\0'; count++) {
     status = ferry_type_parse(next, &next, &types[count], &error);
     if (status == FERRY_OK && *next == '=') {
@@ -118,8 +134,12 @@ static ferry_status bind(subject *it, given options) {
     next += *next == ',';
   }
   if (status == FERRY_OK) {
-    status = ferry_call_bind(it->function, &FERRY_OPTIONS(ferry_bind_options, .arguments = (const ferry_type *const *)types, .argument_count = count,
-                                                          .constants = constants, .result = result, .cancel = options.cancel), &it->call, &error);
+    status = ferry_call_bind(
+        it->function,
+        &FERRY_OPTIONS(ferry_bind_options, .arguments = (const ferry_type *const *)types,
+                       .argument_count = count, .constants = constants, .result = result,
+                       .cancel = options.cancel),
+        &it->call, &error);
   }
   while (count > 0) ferry_type_release(types[--count]);
   ferry_type_release(result);
@@ -127,7 +147,9 @@ static ferry_status bind(subject *it, given options) {
 }
 
 static ferry_status close_instance(subject *it, ferry_error *report) {
-  ferry_status status = ferry_scalar_close(it->scalar, report) | ferry_aggregation_close(it->aggregation, report) | ferry_table_close(it->table, report);
+  ferry_status status = ferry_scalar_close(it->scalar, report) |
+                        ferry_aggregation_close(it->aggregation, report) |
+                        ferry_table_close(it->table, report);
   it->scalar = NULL;
   it->aggregation = NULL;
   it->table = NULL;
@@ -136,10 +158,12 @@ static ferry_status close_instance(subject *it, ferry_error *report) {
 
 ferry_status subject_reopen(subject *it) {
   (void)close_instance(it, NULL);
-  ferry_open_options options = FERRY_OPTIONS(ferry_open_options, .cancel = it->as_given.cancel, .stride = it->as_given.stride);
+  ferry_open_options options = FERRY_OPTIONS(ferry_open_options, .cancel = it->as_given.cancel,
+                                             .stride = it->as_given.stride);
   ferry_kind kind = ferry_function_inspect(it->function)->kind;
   if (kind == FERRY_KIND_SCALAR) return ferry_scalar_open(it->call, &options, &it->scalar, &error);
-  if (kind == FERRY_KIND_AGGREGATE) return ferry_aggregation_open(it->call, &options, &it->aggregation, &error);
+  if (kind == FERRY_KIND_AGGREGATE)
+    return ferry_aggregation_open(it->call, &options, &it->aggregation, &error);
   return ferry_table_open(it->call, &options, it->as_given.outer, &it->table, &error);
 }
 
@@ -148,8 +172,10 @@ ferry_status subject_open(subject *it, given options) {
   ferry_status status = load(it, options);
   if (status == FERRY_OK) status = bind(it, options);
   if (status == FERRY_OK) {
-    status = ferry_builder_create(ferry_call_signature(it->call)->result,
-                                  &FERRY_OPTIONS(ferry_builder_options, .initial_bytes = options.initial_bytes), &it->results, &error);
+    status = ferry_builder_create(
+        ferry_call_signature(it->call)->result,
+        &FERRY_OPTIONS(ferry_builder_options, .initial_bytes = options.initial_bytes), &it->results,
+        &error);
   }
   return status == FERRY_OK ? subject_reopen(it) : status;
 }
@@ -186,7 +212,8 @@ ferry_status subject_try(given options) {
 
 static void print_cell(FILE *out, const ferry_column *column, const ferry_type *type, int64_t row);
 
-static void print_members(FILE *out, const ferry_column *column, const ferry_type_parts *parts, int64_t row) {
+static void print_members(FILE *out, const ferry_column *column, const ferry_type_parts *parts,
+                          int64_t row) {
   for (size_t i = 0; i < parts->child_count; i++) {
     (void)fputs(i == 0 ? "(" : " ", out);
     print_cell(out, &column->children[i], parts->children[i], row);
@@ -194,10 +221,12 @@ static void print_members(FILE *out, const ferry_column *column, const ferry_typ
   (void)fputs(")", out);
 }
 
-static void print_run(FILE *out, const ferry_column *column, const ferry_type_parts *parts, int64_t row) {
+static void print_run(FILE *out, const ferry_column *column, const ferry_type_parts *parts,
+                      int64_t row) {
   const int32_t *offsets = (const int32_t *)column->values + row;
   if (column->child_count == 0) {
-    if (offsets[1] > offsets[0]) (void)fwrite((const char *)column->data + offsets[0], 1, offsets[1] - offsets[0], out);
+    if (offsets[1] > offsets[0])
+      (void)fwrite((const char *)column->data + offsets[0], 1, offsets[1] - offsets[0], out);
     return;
   }
   (void)fputs("[", out);
@@ -212,12 +241,15 @@ static void print_run(FILE *out, const ferry_column *column, const ferry_type_pa
   (void)fputs("]", out);
 }
 
-static bool bit_at(const void *bits, int64_t index) { return ((const uint8_t *)bits)[index / 8] >> index % 8 & 1; }
+static bool bit_at(const void *bits, int64_t index) {
+  return ((const uint8_t *)bits)[index / 8] >> index % 8 & 1;
+}
 
 // A decimal shows as its unscaled value.
 static void print_cell(FILE *out, const ferry_column *column, const ferry_type *type, int64_t row) {
   const ferry_type_parts *parts = ferry_type_inspect(type);
-  if (column->layout == FERRY_LAYOUT_ALL_NULL || (column->validity != NULL && !bit_at(column->validity, row))) {
+  if (column->layout == FERRY_LAYOUT_ALL_NULL ||
+      (column->validity != NULL && !bit_at(column->validity, row))) {
     (void)fputs("NULL", out);
   } else if (column->layout == FERRY_LAYOUT_OFFSETS) {
     print_run(out, column, parts, row);
@@ -226,7 +258,9 @@ static void print_cell(FILE *out, const ferry_column *column, const ferry_type *
   } else if (column->layout == FERRY_LAYOUT_BITS) {
     (void)fputs(bit_at(column->values, row) ? "true" : "false", out);
   } else if (parts->id == FERRY_TYPE_DOUBLE || parts->id == FERRY_TYPE_FLOAT) {
-    (void)fprintf(out, "%.15g", column->width == 8 ? ((const double *)column->values)[row] : ((const float *)column->values)[row]);
+    (void)fprintf(out, "%.15g",
+                  column->width == 8 ? ((const double *)column->values)[row]
+                                     : ((const float *)column->values)[row]);
   } else {
     int width = column->width < 8 ? column->width : 8;
     int64_t value = 0;
@@ -265,7 +299,8 @@ static ferry_status drain(subject *it, const ferry_batch *batch, ferry_output *o
     int64_t *longer = realloc(input_rows, (output->length + TABLE_ROWS_AT_ONCE) * sizeof *longer);
     if (longer == NULL) abort();
     input_rows = longer;
-    status = ferry_table_next(it->table, TABLE_ROWS_AT_ONCE, output, input_rows + output->length, &count, &error);
+    status = ferry_table_next(it->table, TABLE_ROWS_AT_ONCE, output, input_rows + output->length,
+                              &count, &error);
   }
   set_text(it, input_rows);
   free(input_rows);
@@ -277,7 +312,8 @@ ferry_status run_batch(subject *it, const ferry_batch *batch) {
   if (it->scalar != NULL) return ferry_scalar_run(it->scalar, batch, output, &error);
   if (it->table != NULL) return drain(it, batch, output);
   ferry_status status = ferry_aggregation_update(it->aggregation, batch, NULL, &error);
-  return status == FERRY_OK ? ferry_aggregation_finish(it->aggregation, NULL, 1, output, &error) : status;
+  return status == FERRY_OK ? ferry_aggregation_finish(it->aggregation, NULL, 1, output, &error)
+                            : status;
 }
 
 ferry_status run(subject *it, const char *text) {

@@ -6,8 +6,8 @@
 #include "support/suite.h"
 
 typedef struct given {
-  const char *name;        ///< A class of dev.ferry.testing, unless it has a dot or starts `ferry_`.
-  const char *types;       ///< Between commas. A type may be followed by `=` and a constant.
+  const char *name;   ///< A class of dev.ferry.testing, unless it has a dot or starts `ferry_`.
+  const char *types;  ///< Between commas. A type may be followed by `=` and a constant.
   const char *returns;
   const char *properties;  ///< `key=value`, between spaces.
   const char *jar;         ///< Default: testing.jar and examples.jar.
@@ -55,11 +55,11 @@ ferry_status run(subject *it, const char *text);
 const char *results_of(subject *it);
 ferry_output *fresh_output(subject *it);
 
-#define expect_results(it, text, expected)           \
-  do {                                               \
-    subject *ran = (it);                             \
-    expect_ok(run(ran, text));                       \
-    assert_string_equal(results_of(ran), expected);  \
+#define expect_results(it, text, expected)          \
+  do {                                              \
+    subject *ran = (it);                            \
+    expect_ok(run(ran, text));                      \
+    assert_string_equal(results_of(ran), expected); \
   } while (0)
 
 ferry_counters counters_of(const subject *it);

@@ -1,17 +1,18 @@
 package dev.ferry.testing;
 
 import dev.ferry.api.Aggregate;
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicLong;
 import dev.ferry.api.Codec;
+import dev.ferry.api.OrderSensitive;
+import dev.ferry.api.Reversible;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
-import java.util.List;
 import java.time.LocalDate;
-import dev.ferry.api.OrderSensitive;
-import dev.ferry.api.Reversible;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLong;
+
 /** Aggregates on ferry's own API, for the C suites. */
 public final class Aggregates {
   private static final AtomicLong STEPS = new AtomicLong();
@@ -69,7 +70,8 @@ public final class Aggregates {
     }
   }
 
-  public static final class ReversibleConcat extends Concat implements Reversible<String, StringBuilder, String> {
+  public static final class ReversibleConcat extends Concat
+      implements Reversible<String, StringBuilder, String> {
     @Override
     public StringBuilder remove(StringBuilder state, String input) {
       STEPS.incrementAndGet();
@@ -106,12 +108,16 @@ public final class Aggregates {
 
   /** Two arguments, and a state with one of most kinds of part. */
   public static final class Tally implements Aggregate<Tally.Vote, Tally.Votes, String> {
-    public enum Side { NONE, SOME }
+    public enum Side {
+      NONE,
+      SOME
+    }
 
     public record Vote(String name, long weight) {}
 
     @SuppressWarnings("ArrayRecordComponent")
-    public record Votes(TreeMap<String, Long> weights, long[] total, Side side, LocalDate day, Votes first) {}
+    public record Votes(
+        TreeMap<String, Long> weights, long[] total, Side side, LocalDate day, Votes first) {}
 
     @Override
     public Votes start() {
@@ -134,7 +140,15 @@ public final class Aggregates {
 
     @Override
     public String finish(Votes state) {
-      return state.weights + " " + state.total[0] + " " + state.side + " " + state.day + " " + (state.first == null ? null : state.first.side);
+      return state.weights
+          + " "
+          + state.total[0]
+          + " "
+          + state.side
+          + " "
+          + state.day
+          + " "
+          + (state.first == null ? null : state.first.side);
     }
   }
 

@@ -1,14 +1,15 @@
 package dev.ferry.testing;
 
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicLong;
-import java.nio.ByteBuffer;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+
 /** Classes written as Doris and StarRocks ask for them. */
 @SuppressWarnings({"SameNameButDifferent", "NonApiType"})
 public final class Engines {
@@ -95,7 +96,10 @@ public final class Engines {
 
   public static final class DorisPairs {
     public ArrayList<ArrayList<Object>> evaluate(Integer value) {
-      return new ArrayList<>(List.of(new ArrayList<>(Arrays.asList(value, "a")), new ArrayList<>(Arrays.asList(null, "b"))));
+      return new ArrayList<>(
+          List.of(
+              new ArrayList<>(Arrays.asList(value, "a")),
+              new ArrayList<>(Arrays.asList(null, "b"))));
     }
   }
 
@@ -140,7 +144,8 @@ public final class Engines {
       state.sum = 0;
     }
 
-    public void windowUpdate(State state, int peerStart, int peerEnd, int frameStart, int frameEnd, Integer[] values) {
+    public void windowUpdate(
+        State state, int peerStart, int peerEnd, int frameStart, int frameEnd, Integer[] values) {
       for (int i = frameStart; i < frameEnd; i++) {
         state.sum += 1000 + values[i];
       }

@@ -1,14 +1,15 @@
 package dev.ferry.testing;
 
-import java.nio.ByteBuffer;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
-import java.nio.file.Files;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
+
 /** Writes jars that differ only in a number, for tests that replace one. */
 public final class Jars {
   private static final String ENTRY = "dev/ferry/testing/Jars$Versioned.class";

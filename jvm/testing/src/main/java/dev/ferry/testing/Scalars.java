@@ -1,19 +1,20 @@
 package dev.ferry.testing;
 
-import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicLong;
-import java.math.BigDecimal;
 import dev.ferry.api.Call;
+import dev.ferry.api.SqlType;
+import dev.ferry.api.Stateful;
+import dev.ferry.api.TextView;
+import dev.ferry.api.TextWriter;
+import java.math.BigDecimal;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.ServiceLoader;
-import dev.ferry.api.SqlType;
-import dev.ferry.api.Stateful;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
-import dev.ferry.api.TextView;
-import dev.ferry.api.TextWriter;
+
 /** Scalar functions for the C suites. */
 public final class Scalars {
   private static final AtomicLong CALLS = new AtomicLong();
@@ -79,7 +80,11 @@ public final class Scalars {
   }
 
   public static String search(TextView text, int from) {
-    return text.indexOf((byte) '@', from) + " " + text.codePointCount() + " " + text.contentEquals(new byte[] {'@'});
+    return text.indexOf((byte) '@', from)
+        + " "
+        + text.codePointCount()
+        + " "
+        + text.contentEquals(new byte[] {'@'});
   }
 
   public static List<Map<String, List<String>>> nested(String text, int count) {
@@ -212,7 +217,8 @@ public final class Scalars {
     }
 
     public BigDecimal evaluate(String text, int scale) {
-      return new BigDecimal(text.equals("late") ? kept.constant(1, int.class).toString() : text + suffix);
+      return new BigDecimal(
+          text.equals("late") ? kept.constant(1, int.class).toString() : text + suffix);
     }
   }
 
@@ -225,7 +231,8 @@ public final class Scalars {
       if (where.equals("here")) {
         return kept.toString();
       }
-      java.util.concurrent.FutureTask<String> reading = new java.util.concurrent.FutureTask<>(kept::toString);
+      java.util.concurrent.FutureTask<String> reading =
+          new java.util.concurrent.FutureTask<>(kept::toString);
       new Thread(reading).start();
       return reading.get();
     }

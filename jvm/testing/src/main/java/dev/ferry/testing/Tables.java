@@ -1,15 +1,16 @@
 package dev.ferry.testing;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicLong;
 import dev.ferry.api.Emitter;
-import java.util.stream.IntStream;
-import java.util.Iterator;
-import java.util.List;
-import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import dev.ferry.api.Table;
 import dev.ferry.api.TextView;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
 /** Table functions for the C suites. */
 public final class Tables {
   private static final AtomicLong OPEN = new AtomicLong();
@@ -30,7 +31,9 @@ public final class Tables {
   }
 
   public static Iterator<Pair> pairs(int count) {
-    return IntStream.range(0, count).mapToObj(i -> i == 2 ? null : new Pair(i, "x".repeat(i + 1))).iterator();
+    return IntStream.range(0, count)
+        .mapToObj(i -> i == 2 ? null : new Pair(i, "x".repeat(i + 1)))
+        .iterator();
   }
 
   public static void pushedPairs(int count, Emitter<Pair> rows) {
@@ -38,7 +41,10 @@ public final class Tables {
   }
 
   public static Iterable<String> letters(TextView text) {
-    return () -> IntStream.range(0, text.length()).mapToObj(i -> Character.toString(text.byteAt(i))).iterator();
+    return () ->
+        IntStream.range(0, text.length())
+            .mapToObj(i -> Character.toString(text.byteAt(i)))
+            .iterator();
   }
 
   public static int[] numbers(int count) {
@@ -47,7 +53,9 @@ public final class Tables {
 
   public static Stream<Integer> quotients(int from) {
     OPEN.incrementAndGet();
-    return Stream.of(from, from - 1, from - 2).map(divisor -> 12 / divisor).onClose(OPEN::decrementAndGet);
+    return Stream.of(from, from - 1, from - 2)
+        .map(divisor -> 12 / divisor)
+        .onClose(OPEN::decrementAndGet);
   }
 
   public static void pushedQuotients(int from, Emitter<Integer> rows) {

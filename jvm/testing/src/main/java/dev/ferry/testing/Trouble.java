@@ -1,20 +1,28 @@
 package dev.ferry.testing;
 
-import java.util.Collections;
 import dev.ferry.api.Aggregate;
 import dev.ferry.api.Call;
 import dev.ferry.api.Emitter;
+import java.util.Collections;
 import java.util.LinkedList;
 import java.util.List;
 import java.util.stream.Stream;
+
 /**
  * Functions that misbehave on request. The row's text, or else the system property {@code
  * ferry.trouble} with the value {@code PLACE:KIND}, says where and how.
  */
-@SuppressWarnings({"InfiniteRecursion", "JdkObsolete", "SystemExitOutsideMain", "EmptyCatch", "ClosingStandardOutputStreams"})
+@SuppressWarnings({
+  "InfiniteRecursion",
+  "JdkObsolete",
+  "SystemExitOutsideMain",
+  "EmptyCatch",
+  "ClosingStandardOutputStreams"
+})
 public final class Trouble {
   private static final List<long[]> HOARD = Collections.synchronizedList(new LinkedList<>());
-  private static final ThreadLocal<List<long[]>> LOCAL_HOARD = ThreadLocal.withInitial(LinkedList::new);
+  private static final ThreadLocal<List<long[]>> LOCAL_HOARD =
+      ThreadLocal.withInitial(LinkedList::new);
 
   private Trouble() {}
 

@@ -18,7 +18,11 @@ import java.util.List;
 import java.util.UUID;
 
 /** How states store the values that have no parts. */
-@SuppressWarnings({"JavaLocalDateTimeGetNano", "JavaDurationGetSecondsToToSeconds", "JavaDurationGetSecondsGetNano"}) // Seconds and nanoseconds are stored together.
+@SuppressWarnings({
+  "JavaLocalDateTimeGetNano",
+  "JavaDurationGetSecondsToToSeconds",
+  "JavaDurationGetSecondsGetNano"
+}) // Seconds and nanoseconds are stored together.
 final class LeafCodecs {
   interface Writing<T> {
     void write(T value, DataOutput out) throws IOException;

@@ -17,7 +17,8 @@ public final class Guest {
   /** The host thread whose function started this thread, if any. */
   private static final InheritableThreadLocal<Frame> STARTER = new InheritableThreadLocal<>();
 
-  private static final long THREAD_LOCALS = Memory.UNSAFE.objectFieldOffset(Thread.class, "threadLocals");
+  private static final long THREAD_LOCALS =
+      Memory.UNSAFE.objectFieldOffset(Thread.class, "threadLocals");
 
   private static volatile boolean ownsJvm;
   private static volatile Path shareFolder;

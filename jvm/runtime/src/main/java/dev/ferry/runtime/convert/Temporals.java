@@ -21,7 +21,12 @@ import java.time.ZoneOffset;
  * <p>The older classes keep a zoneless value's reading, as their own {@code valueOf} does, so
  * 1500-01-01 prints as 1500-01-01 although they count in the Julian calendar.
  */
-@SuppressWarnings({"JavaUtilDate", "JavaLocalTimeGetNano", "JavaLocalDateTimeGetNano", "JavaPeriodGetDays"})
+@SuppressWarnings({
+  "JavaUtilDate",
+  "JavaLocalTimeGetNano",
+  "JavaLocalDateTimeGetNano",
+  "JavaPeriodGetDays"
+})
 public final class Temporals {
   private static final long SECONDS_PER_DAY = 86_400;
 

@@ -1,14 +1,15 @@
 package dev.ferry.runtime.convert;
 
-import java.time.Duration;
-import dev.ferry.runtime.bridge.Failure;
-import java.time.Instant;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+
 import dev.ferry.api.Interval;
+import dev.ferry.runtime.bridge.Failure;
+import java.time.Duration;
+import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import org.junit.jupiter.api.Test;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertThrows;
 
 class TemporalsTest {
   @Test

@@ -1,20 +1,20 @@
 package dev.ferry.runtime.memory;
 
-import java.util.Arrays;
-import java.math.BigInteger;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
-import dev.ferry.runtime.bridge.Failure;
-import java.util.List;
-import java.util.Random;
-import java.nio.charset.StandardCharsets;
-import org.junit.jupiter.api.Test;
-import dev.ferry.runtime.plan.UserCode;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import dev.ferry.runtime.bridge.Failure;
+import dev.ferry.runtime.plan.UserCode;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 
 class MemoryTest {
   private static final int ROOM = 256;
@@ -38,14 +38,19 @@ class MemoryTest {
 
   @Test
   void utf8IsValidExactlyWhenTheJdkSaysSo() throws Throwable {
-    int[] edges = {0, 0x41, 0x80, 0x8F, 0x90, 0x9F, 0xA0, 0xBD, 0xBF, 0xC0, 0xC2, 0xE0, 0xED, 0xEF, 0xF0, 0xF4, 0xF5, 0xFF};
+    int[] edges = {
+      0, 0x41, 0x80, 0x8F, 0x90, 0x9F, 0xA0, 0xBD, 0xBF, 0xC0, 0xC2, 0xE0, 0xED, 0xEF, 0xF0, 0xF4,
+      0xF5, 0xFF
+    };
     for (int round = 0; round < 50_000; round++) {
       byte[] bytes = new byte[1 + random.nextInt(4)];
       for (int i = 0; i < bytes.length; i++) {
         bytes[i] = (byte) edges[random.nextInt(edges.length)];
       }
-      boolean valid = succeeds(() -> StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)));
-      assertEquals(valid, succeeds(() -> Utf8.writeChecked(bytes, address, ROOM)), Arrays.toString(bytes));
+      boolean valid =
+          succeeds(() -> StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)));
+      assertEquals(
+          valid, succeeds(() -> Utf8.writeChecked(bytes, address, ROOM)), Arrays.toString(bytes));
       assertEquals(valid, succeeds(() -> Utf8.read(address, bytes.length)), Arrays.toString(bytes));
     }
   }
