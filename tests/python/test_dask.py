@@ -78,6 +78,13 @@ def test_failures_keep_their_kind(frame, testing_jar):
         ferry.dask.apply(ferry.load(BINDINGS + "RowNumber", testing_jar), frame)
 
 
+def test_a_column_whose_type_the_frame_does_not_know_is_refused(frame):
+    count = ferry.Aggregate("ferry_count")
+    for dtype, advice in [("category", "categorize"), (object, "ArrowDtype")]:
+        with pytest.raises(ferry.MismatchError, match=advice):
+            ferry.dask.aggregate(count, frame.astype({"n": dtype}), "n")
+
+
 def test_a_worker_killed_midway_changes_nothing(client, frame, testing_jar, tmp_path):
     workers = set(client.run(os.getpid).values())
     hung = tmp_path / "hung"

@@ -1,6 +1,6 @@
 """Run Java functions over Arrow data at close to native speed."""
 
-from typing import Unpack
+from typing import Unpack, cast
 
 from . import _native
 from ._aggregate import Aggregate
@@ -38,7 +38,7 @@ def load(
     class_name: str, jars: Jars = (), **options: Unpack[Options]
 ) -> Scalar | Aggregate | TableFunction:
     """Loads a class as the kind of function that it says it is."""
-    probe = Function(class_name, jars, **options)
-    if probe.info.kind == "aggregate":
-        return Aggregate(class_name, jars, **options)
-    return (Scalar if probe.info.kind == "scalar" else TableFunction)(class_name, jars, **options)
+    function = Function(class_name, jars, **options)
+    families = {"scalar": Scalar, "aggregate": Aggregate, "table": TableFunction}
+    function.__class__ = families[function.info.kind]
+    return cast(Scalar | Aggregate | TableFunction, function)

@@ -108,6 +108,8 @@ class Aggregate(Function):
         reach = [length if rows is None else min(rows, length) for rows in (preceding, following)]
         with Instance(self, table.schema, bound) as instance:
             if length > 0:
-                arrays = instance.arrays(pa.concat_batches(table.to_batches()))
+                batches = table.to_batches()
+                whole = batches[0] if len(batches) == 1 else pa.concat_batches(batches)
+                arrays = instance.arrays(whole)
                 _native.window(instance.handle, arrays, length, reach[0], reach[1])
             return instance.take()

@@ -46,8 +46,10 @@ _BY_STATUS: dict[str, type[Error]] = {
 
 
 def from_native(status: str, message: bytes, row: int, trace: bytes) -> Error:
-    text = message.decode(errors="replace")
-    if status == "jvm" and "fork" in text:
-        text += '; in Python, use multiprocessing.get_context("spawn")'
     kind = _BY_STATUS.get(status, Error)
-    return kind(text, status, None if row < 0 else row, trace.decode(errors="replace"))
+    return kind(
+        message.decode(errors="replace"),
+        status,
+        None if row < 0 else row,
+        trace.decode(errors="replace"),
+    )

@@ -38,6 +38,8 @@ def _comparable(column: pa.ChunkedArray) -> pa.ChunkedArray:
         plain = without_views(kind.value_type)
         chunks = [chunk.dictionary.cast(plain).take(chunk.indices) for chunk in column.chunks]
         return _comparable(pa.chunked_array(chunks, plain))
+    if pa.types.is_decimal(kind) and kind.bit_width < 128:
+        return column.cast(pa.decimal128(kind.precision, kind.scale))
     if pa.types.is_floating(kind):
         # Adding zero turns -0.0 into 0.0.
         zero, nan = pa.scalar(0.0, kind), pa.scalar(float("nan"), kind)

@@ -87,6 +87,10 @@ def _schema_of(frame: dd.DataFrame, names: Sequence[Any]) -> pa.Schema:
                 "mismatch",
             )
         if isinstance(dtype, pd.CategoricalDtype):
+            if not frame[name].cat.known:
+                raise MismatchError(
+                    f"column '{name}' has unknown categories; call categorize() first", "mismatch"
+                )
             fields.append((name, pa.array(dtype.categories).type))
         else:
             fields.append((name, pa.array(sample[name]).type))
@@ -166,6 +170,8 @@ def apply(
                 )
         step = _Job(_schema_of(frame, arguments), arguments, **options).assign
     elif isinstance(function, TableFunction):
+        if not all(isinstance(name, str) for name in frame.columns):
+            raise MismatchError("a table function needs columns with text for names", "mismatch")
         step = _Job(_schema_of(frame, list(frame.columns)), arguments, **options).expand
     else:
         raise MismatchError("an aggregate runs through ferry.dask.aggregate", "mismatch")
