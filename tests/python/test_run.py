@@ -115,6 +115,11 @@ def test_a_list_is_one_value_unless_a_table_is_asked_for(run):
     assert run("Letters", "t", "t\nab\n", "--table", "--as", "c").stdout == "t,c\nab,a\nab,b\n"
 
 
+def test_rows_at_the_end_of_input_belong_to_no_input_row(run):
+    assert run("Tally", "n", NUMBERS, "--threads", "4").stdout == f"n,value\n,{MANY}\n"
+    assert run("Tally", "n", "n\n").stdout == "n,value\n,0\n"
+
+
 def test_table_rows_keep_their_order_across_threads_and_pieces(run, tmp_path):
     counts = [70_000 if row == 3000 else row % 4 for row in range(9000)]
     content = "id,count\n" + "".join(f"{row},{count}\n" for row, count in enumerate(counts))

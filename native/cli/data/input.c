@@ -87,6 +87,7 @@ ferry_status input_find(const input *in, const char *name, input_column **out, f
 }
 
 char *input_text_of(const input_column *column) {
+  if (strcmp(column->type, "VARCHAR") == 0) return text_format("%s", column->source);
   bool json = strcmp(column->type, "JSON") == 0;
   return text_format(json ? "(%s ->> '$')" : "%s::VARCHAR", column->source);
 }

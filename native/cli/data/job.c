@@ -1,5 +1,6 @@
 #include "cli/data/job.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -30,12 +31,23 @@ static ferry_status open_output(job *work, ferry_error *error) {
   return FERRY_OK;
 }
 
+// DuckDB's own 80% would leave too little for the Java heap.
+static ferry_status limit_memory(job *work, ferry_error *error) {
+  int64_t mib = work->settings->memory_mib;
+  char *sql = mib > 0 ? text_format("SET memory_limit = '%" PRId64 "MiB'", mib)
+                      : text_format("SET memory_limit = '50%%'");
+  ferry_status status = query_run(work->db.reading, sql, NULL, error);
+  free(sql);
+  return status;
+}
+
 ferry_status job_open(job *work, const data_settings *settings, const text_list *wanted,
                       ferry_error *error) {
   *work = (job){.settings = settings, .plan = {.in = &work->in}};
   DUCK_TRY(settings_check(settings, error));
   DUCK_TRY(open_output(work, error));
   DUCK_TRY(database_open(&work->db, settings->threads, error));
+  DUCK_TRY(limit_memory(work, error));
   return input_open(&work->in, &work->db, settings, wanted, error);
 }
 

@@ -6,8 +6,11 @@
 // Takes over `source`.
 static field *add(scan *plan, const char *name, char *source, const char *type) {
   plan->fields = reallocate(plan->fields, plan->count + 1, sizeof *plan->fields);
+  const field *twin = plan->fields;
   field *added = &plan->fields[plan->count++];
   *added = (field){.name = name, .source = source, .type = text_format("%s", type)};
+  while (strcmp(twin->source, source) != 0) twin++;
+  added->position = twin == added ? plan->source_count++ : twin->position;
   return added;
 }
 
@@ -140,8 +143,10 @@ void scan_cluster(scan *plan, size_t count) {
 
 ferry_status scan_start(const scan *plan, db_result *out, ferry_error *error) {
   char *sql = text_format("SELECT ");
-  for (size_t i = 0; i < plan->count; i++) {
+  for (size_t i = 0, next = 0; i < plan->count; i++) {
+    if (plan->fields[i].position != next) continue;
     text_append(&sql, "%s AS f%zu, ", plan->fields[i].source, i);
+    next++;
   }
   if (plan->count == 0) text_append(&sql, "true ");
   if (!plan->literal) text_append(&sql, "FROM %s", plan->in->relation);
@@ -168,7 +173,8 @@ ferry_status scan_take(const scan *plan, db_factory factory, db_chunk chunk, int
   batch->fields = allocate(plan->count, sizeof(db_vector));
   if (plan->clustered) {
     duckdb_v2_vector_view view;
-    DUCK_TRY(vector_view(chunk_vector(chunk, plan->row_field), &view, error));
+    DUCK_TRY(
+        vector_view(chunk_vector(chunk, plan->fields[plan->row_field].position), &view, error));
     batch->row_numbers = view.data;
   }
   if (plan->parsed_count > 0) {
@@ -177,7 +183,7 @@ ferry_status scan_take(const scan *plan, db_factory factory, db_chunk chunk, int
   }
   for (size_t i = 0, parsed = 0; i < plan->count; i++) {
     const field *each = &plan->fields[i];
-    db_vector read = batch->fields[i] = chunk_vector(chunk, i);
+    db_vector read = batch->fields[i] = chunk_vector(chunk, each->position);
     if (each->rules.type == NULL) continue;
     batch->fields[i] = chunk_vector(batch->parsed, parsed++);
     if (parser_run(&each->rules, factory, read, batch->count, batch->fields[i], error) !=

@@ -10,6 +10,7 @@
 typedef struct field {
   const char *name;  ///< For messages.
   char *source;      ///< A SQL expression.
+  size_t position;   ///< In the chunks that are read. Fields with one source share it.
   char *type;        ///< As DuckDB writes it.
   char *written_as;  ///< The type to cast to on the way out, or NULL.
   parser rules;      ///< If its type is not NULL, the source is text to parse.
@@ -19,6 +20,7 @@ typedef struct scan {
   input *in;
   field *fields;
   size_t count;
+  size_t source_count;
   db_type *parsed_types;  ///< Of the fields that are parsed.
   size_t parsed_count;
   bool literal;  ///< One row, which reads nothing from the input.

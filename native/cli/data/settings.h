@@ -21,6 +21,7 @@ typedef struct data_settings {
   const char *output_format;
   text_list partition_by;
   int64_t threads;
+  int64_t memory_mib;
 } data_settings;
 
 #define DATA_SETTINGS_DEFAULTS {.skip = -1, .max_row_mib = 4}
@@ -45,6 +46,8 @@ typedef struct data_settings {
   {"date-order", "dmy|mdy", "How to read 01/02/2024", .text = &(s).date_order}, \
   {"max-row-mib", "N", "The longest row of a CSV or JSON file. Default: 4", \
    .number = &(s).max_row_mib}, \
+  {"memory-mib", "N", "What sorting may use before it spills. Default: half the memory", \
+   .number = &(s).memory_mib}, \
   {"threads", "N", "Default: all cores", .number = &(s).threads}
 // clang-format on
 

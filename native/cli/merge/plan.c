@@ -22,6 +22,8 @@ typedef struct merger {
   size_t argument_count;
   site *sites;
   size_t site_count;
+  text_list classes;
+  ferry_function **functions;  ///< One for each class.
 } merger;
 
 static column_rule *rule_of(const merger *self, const input_column *column) {
@@ -106,18 +108,31 @@ static ferry_status add_ordering(merger *self, ferry_error *error) {
   return FERRY_OK;
 }
 
+// Each class once, so that the columns of a wide file share its compiled loops.
+static ferry_status load_class(merger *self, const char *name, ferry_function **out,
+                               ferry_error *error) {
+  size_t known = 0;
+  while (known < self->classes.count && strcmp(self->classes.items[known], name) != 0) known++;
+  if (known == self->classes.count) {
+    bool shipped = strncmp(name, "ferry_", strlen("ferry_")) == 0;
+    ferry_function_options options =
+        FERRY_OPTIONS(ferry_function_options, .class_name = name, .kind = FERRY_KIND_AGGREGATE,
+                      .jars = (const char *const *)self->jars->items,
+                      .jar_count = shipped ? 0 : self->jars->count);
+    self->functions = reallocate(self->functions, known + 1, sizeof(ferry_function *));
+    DUCK_TRY(ferry_function_load(&options, &self->functions[known], error));
+    text_list_add(&self->classes, text_format("%s", name));
+  }
+  *out = self->functions[known];
+  return FERRY_OK;
+}
+
 static ferry_status bind_class(merger *self, const char *class_name, const argument *arguments,
                                size_t count, site *out, ferry_error *error) {
-  bool shipped = strncmp(class_name, "ferry_", strlen("ferry_")) == 0;
-  ferry_function_options options = FERRY_OPTIONS(
-      ferry_function_options, .class_name = class_name, .kind = FERRY_KIND_AGGREGATE,
-      .jars = (const char *const *)self->jars->items, .jar_count = shipped ? 0 : self->jars->count);
   ferry_function *function = NULL;
-  DUCK_TRY(ferry_function_load(&options, &function, error));
+  DUCK_TRY(load_class(self, class_name, &function, error));
   site_free(out);
-  ferry_status status = site_bind(out, &self->work->plan, function, arguments, count, NULL, error);
-  ferry_function_release(function);
-  return status;
+  return site_bind(out, &self->work->plan, function, arguments, count, NULL, error);
 }
 
 // For an aggregate that picks one of the column's values. `arguments` has room for that first.
@@ -237,6 +252,9 @@ ferry_status merge_execute(job *work, const merge_rules *rules, const text_list 
     site_free(&self.sites[i]);
     free(self.columns[i].declared);
   }
+  for (size_t i = 0; i < self.classes.count; i++) ferry_function_release(self.functions[i]);
+  text_list_free(&self.classes);
+  free(self.functions);
   free(self.arguments);
   free(self.sites);
   free(self.columns);

@@ -2,6 +2,7 @@ package dev.ferry.testing;
 
 import dev.ferry.api.Aggregate;
 import dev.ferry.api.Deterministic;
+import dev.ferry.api.Emitter;
 import dev.ferry.api.OrderSensitive;
 import dev.ferry.api.SkipNulls;
 import dev.ferry.api.Stateful;
@@ -142,6 +143,19 @@ public final class Commands {
   public static class Squares {
     public static Iterator<Square> evaluate(long count) {
       return LongStream.range(0, count).mapToObj(n -> new Square(n, n * n)).iterator();
+    }
+  }
+
+  /** Gives only the number of rows, at their end. */
+  public static class Tally {
+    private long count;
+
+    public void evaluate(String unused, Emitter<Long> out) {
+      count++;
+    }
+
+    public void finish(Emitter<Long> out) {
+      out.emit(count);
     }
   }
 
