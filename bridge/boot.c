@@ -157,6 +157,18 @@ static jclass load(JNIEnv *env, jobject loader, const char *name) {
                                         "(Ljava/lang/String;)Ljava/lang/Class;", text(env, name)));
 }
 
+static ferry_status take_failure(JNIEnv *env, const char *share, ferry_error *error) {
+  jthrowable thrown = (*env)->ExceptionOccurred(env);
+  (*env)->ExceptionClear(env);
+  jstring reason = thrown == NULL ? NULL : call(env, thrown, "toString", "()Ljava/lang/String;");
+  const char *chars = reason == NULL ? NULL : (*env)->GetStringUTFChars(env, reason, NULL);
+  ferry_describe(error, FERRY_JVM, "cannot load ferry's runtime from %s: %s", share,
+                 chars != NULL ? chars : "no reason given");
+  if (chars != NULL) (*env)->ReleaseStringUTFChars(env, reason, chars);
+  (*env)->ExceptionClear(env);
+  return FERRY_JVM;
+}
+
 static ferry_status link_runtime(JNIEnv *env, const char *share, ferry_error *error) {
   ferry_jvm *jvm = &ferry_the_jvm;
   jobject loader = jvm->runtime_loader = ferry_keep_reference(env, make_loader(env, share));
@@ -175,15 +187,7 @@ static ferry_status link_runtime(JNIEnv *env, const char *share, ferry_error *er
       (*env)->RegisterNatives(env, jvm->host_class, natives, FERRY_COUNT(natives)) == JNI_OK) {
     return FERRY_OK;
   }
-  jthrowable thrown = (*env)->ExceptionOccurred(env);
-  (*env)->ExceptionClear(env);
-  jstring reason = thrown == NULL ? NULL : call(env, thrown, "toString", "()Ljava/lang/String;");
-  const char *chars = reason == NULL ? NULL : (*env)->GetStringUTFChars(env, reason, NULL);
-  ferry_describe(error, FERRY_JVM, "cannot load ferry's runtime from %s: %s", share,
-                 chars != NULL ? chars : "no reason given");
-  if (chars != NULL) (*env)->ReleaseStringUTFChars(env, reason, chars);
-  (*env)->ExceptionClear(env);
-  return FERRY_JVM;
+  return take_failure(env, share, error);
 }
 
 static ferry_status take_tools(ferry_error *error) {
@@ -225,16 +229,16 @@ static ferry_status start_runtime(JNIEnv *env, const char *share, ferry_error *e
   FERRY_SLOT(&frame, OPERATION) = FERRY_OPERATION(START);
   FERRY_SLOT(&frame, REQUEST) = FERRY_ADDRESS(request.data);
   FERRY_SLOT(&frame, ERROR) = FERRY_ADDRESS(error);
-  ferry_describe(error, FERRY_JVM, "out of memory");
-  bool started = !request.failed &&
-                 (*env)->CallStaticIntMethod(env, ferry_the_jvm.entry_class, ferry_the_jvm.enter,
-                                             FERRY_ADDRESS(&frame)) == FERRY_OK;
-  started = !failed(env) && started;
-  (*env)->ExceptionClear(env);
+  if (request.failed) {
+    ferry_bytes_free(&request);
+    return ferry_no_memory(error);
+  }
+  jint outcome = (*env)->CallStaticIntMethod(env, ferry_the_jvm.entry_class, ferry_the_jvm.enter,
+                                             FERRY_ADDRESS(&frame));
   ferry_bytes_free(&request);
-  ferry_error_prefix(error, "ferry's runtime did not start: ");
-  error->status = started ? FERRY_OK : FERRY_JVM;
-  return error->status;
+  if (failed(env) || outcome < 0) return take_failure(env, share, error);
+  if (outcome != FERRY_OK) ferry_error_prefix(error, "ferry's runtime did not start: ");
+  return (ferry_status)outcome;
 }
 
 ferry_status ferry_boot_runtime(JNIEnv *env, const char *share, ferry_error *error) {

@@ -7,7 +7,8 @@ import jdk.internal.misc.Unsafe;
 /** Off-heap access. Authors' classes can never see this one. */
 public final class Memory {
   public static final Unsafe UNSAFE = Unsafe.getUnsafe();
-  public static final long BYTES = UNSAFE.arrayBaseOffset(byte[].class);
+  public static final long BYTES = firstElementOf(byte[].class);
+  private static final long WIDE_ELEMENTS = firstElementOf(long[].class);
   public static final long HIGH_BITS = 0x8080808080808080L;
 
   /** FERRY_MAX_VALUE_BYTES. */
@@ -54,11 +55,17 @@ public final class Memory {
 
   // With some JVM options, arrays of 8-byte elements start later than the others.
   private static long baseOf(Object array) {
-    return array instanceof long[] || array instanceof double[] ? Bases.WIDE : BYTES;
+    return array instanceof long[] || array instanceof double[] ? WIDE_ELEMENTS : BYTES;
   }
 
-  private static final class Bases {
-    static final long WIDE = UNSAFE.arrayBaseOffset(long[].class);
+  // The method returns an int in Java 17 and a long in Java 25, so no compiled call links in both.
+  private static long firstElementOf(Class<?> array) {
+    try {
+      return ((Number) Unsafe.class.getMethod("arrayBaseOffset", Class.class).invoke(UNSAFE, array))
+          .longValue();
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("this JDK's Unsafe is not one that ferry knows", e);
+    }
   }
 
   public static byte[] read(long address, int length) {
