@@ -20,27 +20,39 @@ static ferry_function *new_function(void) {
   return function;
 }
 
-static ferry_status read_info(ferry_function *function, ferry_error *error) {
-  ferry_function_info *info = &function->info;
-  const char *next = function->description.data;
+ferry_status ferry_take_info(const char **next, ferry_function_info *info, ferry_error *error) {
   const char **texts[] = {&info->name, &info->class_name, &info->convention, &info->description,
                           &info->details};
-  for (size_t i = 0; i < FERRY_COUNT(texts); i++) *texts[i] = ferry_take_text(&next);
-  info->kind = (ferry_kind)ferry_take_number(&next);
-  info->volatility = (ferry_volatility)ferry_take_number(&next);
-  info->order_sensitive = ferry_take_number(&next) != 0;
-  info->approximate = ferry_take_number(&next) != 0;
-  size_t count = (size_t)ferry_take_number(&next);
+  for (size_t i = 0; i < FERRY_COUNT(texts); i++) *texts[i] = ferry_take_text(next);
+  info->kind = (ferry_kind)ferry_take_number(next);
+  info->volatility = (ferry_volatility)ferry_take_number(next);
+  info->order_sensitive = ferry_take_number(next) != 0;
+  info->approximate = ferry_take_number(next) != 0;
+  size_t count = (size_t)ferry_take_number(next);
   ferry_signature *signatures = ferry_alloc_zeroed(count, sizeof *signatures);
   if (signatures == NULL) return ferry_no_memory(error);
   info->signatures = signatures;
   info->signature_count = count;
   for (ferry_signature *each = signatures; each < signatures + count; each++) {
-    FERRY_TRY(ferry_take_types(&next, &each->parameters, &each->parameter_count, error));
-    each->variadic = ferry_take_number(&next) != 0;
-    FERRY_TRY(ferry_take_type(&next, (ferry_type **)&each->result, error));
+    FERRY_TRY(ferry_take_types(next, &each->parameters, &each->parameter_count, error));
+    each->variadic = ferry_take_number(next) != 0;
+    FERRY_TRY(ferry_take_type(next, (ferry_type **)&each->result, error));
   }
   return FERRY_OK;
+}
+
+void ferry_info_clear(ferry_function_info *info) {
+  for (size_t i = 0; i < info->signature_count; i++) {
+    const ferry_signature *signature = &info->signatures[i];
+    ferry_types_free(signature->parameters, signature->parameter_count);
+    ferry_type_release((ferry_type *)signature->result);
+  }
+  ferry_free(info->signatures);
+}
+
+static ferry_status read_info(ferry_function *function, ferry_error *error) {
+  const char *next = function->description.data;
+  return ferry_take_info(&next, &function->info, error);
 }
 
 // What the runtime would reply for such a function.
@@ -108,6 +120,18 @@ static ferry_status write_request(ferry_bytes *request, const ferry_function_opt
   return FERRY_OK;
 }
 
+ferry_status ferry_send_options(ferry_frame *frame, int operation,
+                                const ferry_function_options *options,
+                                const ferry_settings *settings, ferry_bytes *reply,
+                                ferry_error *error) {
+  ferry_bytes request = {0};
+  ferry_status status = write_request(&request, options, settings, error);
+  if (status == FERRY_OK) status = ferry_jvm_start(NULL, error);
+  if (status == FERRY_OK) status = ferry_exchange(frame, operation, 0, &request, reply, error);
+  ferry_bytes_free(&request);
+  return status;
+}
+
 static ferry_status load(ferry_function *function, const ferry_function_options *options,
                          ferry_error *error) {
   if (options->class_name == NULL || (unsigned)options->kind > FERRY_KIND_TABLE) {
@@ -115,14 +139,9 @@ static ferry_status load(ferry_function *function, const ferry_function_options 
   }
   FERRY_TRY(ferry_settings_parse(options->properties, options->property_count, &function->settings,
                                  error));
-  ferry_bytes request = {0};
   ferry_frame frame = {0};
-  ferry_status status = write_request(&request, options, &function->settings, error);
-  if (status == FERRY_OK) status = ferry_jvm_start(NULL, error);
-  if (status == FERRY_OK)
-    status =
-        ferry_exchange(&frame, FERRY_OPERATION(LOAD), 0, &request, &function->description, error);
-  ferry_bytes_free(&request);
+  ferry_status status = ferry_send_options(&frame, FERRY_OPERATION(LOAD), options,
+                                           &function->settings, &function->description, error);
   function->handle = FERRY_SLOT(&frame, RESULT);
   FERRY_TRY(status);
   FERRY_TRY(read_info(function, error));
@@ -162,12 +181,7 @@ void ferry_function_release(ferry_function *function) {
   if (function == NULL || atomic_fetch_sub(&function->references, 1) != 1) return;
   ferry_drop_handle(function->handle);
   if (function->foreign.release != NULL) function->foreign.release(function->foreign_context);
-  for (size_t i = 0; i < function->info.signature_count; i++) {
-    const ferry_signature *signature = &function->info.signatures[i];
-    ferry_types_free(signature->parameters, signature->parameter_count);
-    ferry_type_release((ferry_type *)signature->result);
-  }
-  ferry_free(function->info.signatures);
+  ferry_info_clear(&function->info);
   ferry_free(function->given_name);
   ferry_bytes_free(&function->description);
   pthread_mutex_destroy(&function->lock);

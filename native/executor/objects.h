@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+#include "bridge/frame.h"
 #include "buffers/bytes.h"
 #include "native/executor/function.h"
 #include "native/executor/properties.h"
@@ -50,6 +51,16 @@ struct ferry_call {
   int64_t handle;
   bool pushes;
 };
+
+/// Starts the JVM if need be, and has it perform LOAD or LIST.
+ferry_status ferry_send_options(ferry_frame *frame, int operation,
+                                const ferry_function_options *options,
+                                const ferry_settings *settings, ferry_bytes *reply,
+                                ferry_error *error);
+
+/// Reads a description into a zeroed `info`, for ferry_info_clear even after a failure.
+ferry_status ferry_take_info(const char **next, ferry_function_info *info, ferry_error *error);
+void ferry_info_clear(ferry_function_info *info);
 
 /// Puts the function's name, and the row if it is not negative, before the message.
 void ferry_function_blame(const ferry_function *function, int64_t row, ferry_error *error);

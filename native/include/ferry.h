@@ -896,6 +896,31 @@ FERRY_API bool ferry_definition_is_current(const ferry_definition *definition);
 FERRY_API ferry_definition *ferry_definition_retain(ferry_definition *definition);
 FERRY_API void ferry_definition_release(ferry_definition *definition);
 
+// ----------------------------------------------------------------------------------- Listings
+
+/// The classes in some jars that are functions, or that look meant to be, in order of name.
+typedef struct ferry_listing ferry_listing;
+
+/// One of `info` and `fault` is NULL. Later releases may add fields at the end.
+typedef struct ferry_listed {
+  const char *class_name;  ///< As ferry_function_load takes it.
+  const ferry_function_info *info;
+  const char *fault;  ///< Why the class is no function.
+} ferry_listed;
+
+/// Looks at every class in the jars of `options`, whose `class_name` and `name` are ignored. Starts
+/// the JVM if need be, and runs none of the jars' code.
+/// Errors: FERRY_NOT_FOUND for a jar; FERRY_INVALID for a property; FERRY_IO; FERRY_LIMIT.
+FERRY_CALL ferry_listing_open(const ferry_function_options *options, ferry_listing **out,
+                              ferry_error *error);
+
+FERRY_API size_t ferry_listing_count(const ferry_listing *listing);
+
+/// Valid as long as the listing. NULL past the last.
+FERRY_API const ferry_listed *ferry_listing_entry(const ferry_listing *listing, size_t index);
+
+FERRY_API void ferry_listing_close(ferry_listing *listing);
+
 #ifdef __cplusplus
 }
 #endif

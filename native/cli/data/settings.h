@@ -27,12 +27,7 @@ typedef struct data_settings {
 #define DATA_SETTINGS_DEFAULTS {.skip = -1, .max_row_mib = 4}
 
 // clang-format off
-#define DATA_OPTIONS(s) \
-  {"output", "OUT", "Write here, not to standard output", 'o', .text = &(s).output}, \
-  {"format", "FORMAT", "Write csv, tsv, jsonl or parquet, whatever OUT is called", \
-   .text = &(s).output_format}, \
-  {"partition-by", "COL,...", "Write OUT as a Hive-partitioned folder", \
-   .list = &(s).partition_by}, \
+#define INPUT_OPTIONS(s) \
   {"input-format", "FORMAT", "Read csv, tsv, jsonl or parquet, whatever INPUT is called", \
    .text = &(s).input_format}, \
   {"delimiter", "CHAR", "What parts a CSV's cells. Default: found among , ; | and tab", \
@@ -45,7 +40,15 @@ typedef struct data_settings {
   {"decimal", "point|comma", "How to read 1.234 and 1,234", .text = &(s).decimal}, \
   {"date-order", "dmy|mdy", "How to read 01/02/2024", .text = &(s).date_order}, \
   {"max-row-mib", "N", "The longest row of a CSV or JSON file. Default: 4", \
-   .number = &(s).max_row_mib}, \
+   .number = &(s).max_row_mib}
+
+#define DATA_OPTIONS(s) \
+  {"output", "OUT", "Write here, not to standard output", 'o', .text = &(s).output}, \
+  {"format", "FORMAT", "Write csv, tsv, jsonl or parquet, whatever OUT is called", \
+   .text = &(s).output_format}, \
+  {"partition-by", "COL,...", "Write OUT as a Hive-partitioned folder", \
+   .list = &(s).partition_by}, \
+  INPUT_OPTIONS(s), \
   {"memory-mib", "N", "What sorting may use before it spills. Default: half the memory", \
    .number = &(s).memory_mib}, \
   {"threads", "N", "Default: all cores", .number = &(s).threads}

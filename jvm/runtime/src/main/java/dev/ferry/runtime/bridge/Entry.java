@@ -1,6 +1,7 @@
 package dev.ferry.runtime.bridge;
 
 import dev.ferry.runtime.function.FunctionHandle;
+import dev.ferry.runtime.function.Listing;
 
 /** The one method that C calls. */
 public final class Entry {
@@ -69,6 +70,7 @@ public final class Entry {
     switch (operation) {
       case Operation.START -> Guest.start(new Request(frame));
       case Operation.LOAD -> FunctionHandle.load(frame);
+      case Operation.LIST -> Listing.reply(frame);
       case Operation.STATISTICS -> Statistics.reply(frame);
       case Operation.CLOSE -> Handles.remove(frame.get(Frame.HANDLE)).close(frame);
       default -> afterStop(frame);

@@ -24,7 +24,13 @@ final class EngineAccumulator implements Accumulator {
   private final MethodHandle reset;
   private final MethodHandle window;
 
-  EngineAccumulator(EngineMethods methods, Method windowUpdate, Object target) {
+  /** For {@code ferry check}: a freed state is reset and used again, as in the engines' windows. */
+  private final boolean reuses;
+
+  private Object spare;
+
+  EngineAccumulator(EngineMethods methods, Method windowUpdate, Object target, boolean reuses) {
+    this.reuses = reuses && methods.reset != null;
     this.target = target;
     doris = methods.dialect == EngineAggregates.Dialect.DORIS;
     create = bound(methods.create);
@@ -36,7 +42,7 @@ final class EngineAccumulator implements Accumulator {
             ? bound(methods.helper)
             : Reflection.genericHandle(methods.helper);
     destroy = bound(methods.destroy);
-    reset = windowUpdate == null ? null : bound(methods.reset);
+    reset = windowUpdate == null && !this.reuses ? null : bound(methods.reset);
     window =
         windowUpdate == null
             ? null
@@ -54,7 +60,8 @@ final class EngineAccumulator implements Accumulator {
 
   @Override
   public Object start() throws Throwable {
-    Object state = create.invoke();
+    Object state = spare != null ? spare : create.invoke();
+    spare = null;
     if (reset != null) {
       reset.invoke(state);
     }
@@ -124,12 +131,14 @@ final class EngineAccumulator implements Accumulator {
 
   @Override
   public boolean destroys() {
-    return destroy != null;
+    return destroy != null || reuses;
   }
 
   @Override
   public void destroy(Object state) throws Throwable {
-    if (destroy != null) {
+    if (reuses && spare == null) {
+      spare = state;
+    } else if (destroy != null) {
       destroy.invoke(state);
     }
   }
@@ -142,6 +151,9 @@ final class EngineAccumulator implements Accumulator {
 
   @Override
   public void close() throws Throwable {
+    if (spare != null) {
+      destroy(spare);
+    }
     LifeCycle.close(target);
   }
 }

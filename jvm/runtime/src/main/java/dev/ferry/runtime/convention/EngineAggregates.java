@@ -140,7 +140,8 @@ public final class EngineAggregates implements Convention {
       return new EngineAccumulator(
           methods,
           window == null ? null : (Method) window.overload().member(),
-          lifeCycle.open(site));
+          lifeCycle.open(site),
+          lifeCycle.settings().isTrial("reset"));
     }
 
     @Override

@@ -36,6 +36,10 @@ final class LifeCycle {
     constructor = needsObject ? findConstructor() : null;
   }
 
+  Settings settings() {
+    return settings;
+  }
+
   private Constructor<?> findConstructor() {
     if (Modifier.isAbstract(type.getModifiers())) {
       throw Failure.mismatch(type.getName() + " is abstract");

@@ -10,6 +10,7 @@ import dev.ferry.runtime.bridge.Handles;
 import dev.ferry.runtime.bridge.Reply;
 import dev.ferry.runtime.bridge.Request;
 import dev.ferry.runtime.bridge.Status;
+import dev.ferry.runtime.loop.StandIn;
 import dev.ferry.runtime.plan.CallSite;
 import dev.ferry.runtime.plan.Plan;
 import dev.ferry.runtime.plan.ScalarPlan;
@@ -47,12 +48,13 @@ final class CallHandle implements Handle {
     if (found == null || found.generation().isRetired()) {
       FunctionHandle.Loaded loaded = function.current(frame);
       CallSite site = new CallSite(types, constants, declared, loaded.generation().kernels());
+      Plan plan = loaded.definition().bind(site);
       found =
           new Binding(
               loaded.generation(),
               loaded.type().getName(),
               site,
-              loaded.definition().bind(site),
+              function.settings().isTrial("stand-in") ? StandIn.of(plan) : plan,
               function.settings());
       if (result != null && !result.equals(found.plan().result())) {
         throw Failure.mismatch(

@@ -22,6 +22,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** A ferry_function. It loads its class afresh whenever the last loading was retired. */
@@ -49,20 +50,31 @@ public final class FunctionHandle implements Handle {
   private final Library library;
   private volatile Loaded loaded;
 
-  private FunctionHandle(Request request) {
-    String[] parts = request.text().strip().split("#", 2);
+  FunctionHandle(String name, Kind kind, Settings settings, Function<String, Library> libraryFor) {
+    String[] parts = name.strip().split("#", 2);
     className = shippedClass(parts[0]);
     method = parts.length > 1 ? parts[1] : null;
-    kind = Kind.values()[request.count()];
+    this.kind = kind;
+    this.settings = settings;
+    library = libraryFor.apply(className);
+  }
+
+  private static FunctionHandle requested(Request request) {
+    String name = request.text();
+    Kind kind = Kind.values()[request.count()];
     List<Path> jars = request.list(request::path);
-    settings = Settings.read(request);
-    library =
-        Library.acquire(
-            className.startsWith(SHIPPED_PACKAGE)
-                ? List.of(Guest.shareFolder().resolve("ferry-aggregates.jar"))
-                : jars,
-            className,
-            settings);
+    Settings settings = Settings.read(request);
+    return new FunctionHandle(
+        name,
+        kind,
+        settings,
+        className ->
+            Library.acquire(
+                className.startsWith(SHIPPED_PACKAGE)
+                    ? List.of(Guest.shareFolder().resolve("ferry-aggregates.jar"))
+                    : jars,
+                className,
+                settings));
   }
 
   private static String shippedClass(String name) {
@@ -82,9 +94,9 @@ public final class FunctionHandle implements Handle {
   }
 
   public static void load(Frame frame) {
-    FunctionHandle function = new FunctionHandle(new Request(frame));
+    FunctionHandle function = requested(new Request(frame));
     try {
-      function.describe(function.current(frame)).send(frame);
+      function.describe(function.current(frame), new Reply()).send(frame);
       Handles.give(frame, function);
     } catch (RuntimeException | Error e) {
       function.close(frame);
@@ -92,19 +104,18 @@ public final class FunctionHandle implements Handle {
     }
   }
 
-  private Reply describe(Loaded described) {
+  Reply describe(Loaded described, Reply reply) {
     Info info = described.definition.info();
-    Reply reply =
-        new Reply()
-            .text(method != null ? method : info.name())
-            .text(described.type.getName() + (method == null ? "" : "#" + method))
-            .text(info.convention())
-            .text(info.description())
-            .text(info.details())
-            .number(info.kind().ordinal())
-            .number(info.volatility().ordinal())
-            .flag(info.orderSensitive())
-            .flag(info.approximate());
+    reply
+        .text(method != null ? method : info.name())
+        .text(described.type.getName() + (method == null ? "" : "#" + method))
+        .text(info.convention())
+        .text(info.description())
+        .text(info.details())
+        .number(info.kind().ordinal())
+        .number(info.volatility().ordinal())
+        .flag(info.orderSensitive())
+        .flag(info.approximate());
     return reply.list(
         info.signatures(),
         each ->

@@ -20,7 +20,7 @@ public final class Library {
   private int users;
   private Generation generation;
 
-  private Library(String key, List<Jar> jars, Platform platform) {
+  Library(String key, List<Jar> jars, Platform platform) {
     this.key = key;
     this.jars = jars;
     this.platform = platform;

@@ -9,6 +9,7 @@ import dev.ferry.runtime.column.Stages;
 import dev.ferry.runtime.column.Writer;
 import dev.ferry.runtime.convert.Decoder;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.function.IntPredicate;
 
 /** One row's arguments, as a plan sees them while it emits its call. */
@@ -19,8 +20,18 @@ public final class Arguments {
   private final KernelBuilder kernel;
   private final Expr row;
   private final IntPredicate mayBeNull;
+  private final BiConsumer<Integer, Decoder> watcher;
 
   Arguments(KernelBuilder kernel, Expr row, IntPredicate mayBeNull) {
+    this(kernel, row, mayBeNull, (index, decoder) -> {});
+  }
+
+  private Arguments(
+      KernelBuilder kernel,
+      Expr row,
+      IntPredicate mayBeNull,
+      BiConsumer<Integer, Decoder> watcher) {
+    this.watcher = watcher;
     this.kernel = kernel;
     this.row = row;
     this.mayBeNull = mayBeNull;
@@ -42,7 +53,12 @@ public final class Arguments {
 
   /** The same arguments, in a helper method that has the row as {@code helperRow}. */
   public Arguments at(Expr helperRow) {
-    return new Arguments(kernel, helperRow, mayBeNull);
+    return new Arguments(kernel, helperRow, mayBeNull, watcher);
+  }
+
+  /** The same arguments, telling {@code told} how each is read. */
+  Arguments watched(BiConsumer<Integer, Decoder> told) {
+    return new Arguments(kernel, row, mayBeNull, told);
   }
 
   public Reader reader(int index) {
@@ -70,6 +86,7 @@ public final class Arguments {
 
   /** Emits the reading of an argument; NULL gives null. */
   public Expr read(Code code, int index, Decoder decoder) {
+    watcher.accept(index, decoder);
     boolean plain =
         decoder.type().isPrimitive()
             && reader(index) instanceof ScalarReader

@@ -35,6 +35,11 @@ public record Settings(
         request.number());
   }
 
+  /** Whether {@code ferry check} or {@code ferry bench} asks for this other way to run a class. */
+  public boolean isTrial(String way) {
+    return way.equals(properties.get("ferry.trial"));
+  }
+
   /** Conversions that round as the property says, or else as the convention does. */
   public Conversions conversions(RoundingMode usual) {
     return new Conversions(rounding != null ? rounding : usual);

@@ -1,0 +1,198 @@
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/bench/measure.h"
+#include "cli/commands.h"
+#include "cli/data/database.h"
+#include "cli/describe/json.h"
+#include "cli/describe/words.h"
+
+/// Bytes a row: the least that a copied string takes, and what keeps the collector busy.
+enum { STRING_BYTES = 24, HEAVY_BYTES = 256, LABEL_WIDTH = 20 };
+
+typedef struct bench {
+  request wanted;
+  const char *seconds;
+  int64_t seed;
+
+  subject calls[2];  ///< The function, and its stand-in: the same loop without the function.
+  measurement whole, own;
+  int64_t refused;
+  text_list advice;
+} bench;
+
+// Alone, ferry's work cannot be fused with the function's, so it can seem more than the whole.
+static double share_of(const bench *self) {
+  return self->own.nanos > self->whole.nanos ? 1 : self->own.nanos / self->whole.nanos;
+}
+
+static bool is_string(const ferry_type *type) { return form_of(type) == FORM_STRING; }
+
+static void advise(bench *self) {
+  const subject *bound = &self->calls[0];
+  bool takes_strings = false, takes_decimals = false;
+  for (size_t i = 0; i < bound->arity; i++) {
+    takes_strings |= is_string(bound->parameters[i].type);
+    takes_decimals |= ferry_type_inspect(bound->parameters[i].type)->id == FERRY_TYPE_DECIMAL;
+  }
+  bool is_hive = strncmp(bound->info->convention, "hive", strlen("hive")) == 0;
+  bool copies = self->own.allocated_bytes >= STRING_BYTES;
+  if (takes_strings && copies && share_of(self) >= 0.1) {
+    text_list_add(
+        &self->advice,
+        is_hive ? text_format(
+                      "Each row's text is copied into a new String. Take a Text, which is reused.")
+                : text_format(
+                      "Each row's text is copied into a new String or byte[]. Take a TextView or "
+                      "BytesView,\nwhich reads the engine's bytes in place%s.",
+                      is_string(bound->result) ? ", and write the result to a TextWriter" : ""));
+  }
+  if (takes_decimals && copies && share_of(self) >= 0.5) {
+    text_list_add(&self->advice, text_format("Each DECIMAL becomes a BigDecimal. Where whole units "
+                                             "will do, such as cents, take a long."));
+  }
+  double in_function = self->whole.allocated_bytes - fmax(self->own.allocated_bytes, 0);
+  if (in_function >= HEAVY_BYTES * fmax(self->whole.output_rows, 1)) {
+    text_list_add(
+        &self->advice,
+        text_format("The function allocates %.0f bytes a row. Build patterns, formatters and "
+                    "buffers once,\nin a field or in %s, and avoid split and format.",
+                    in_function, is_hive ? "initialize" : "setUp"));
+  }
+}
+
+static const char *time_text(double nanos) {
+  static const struct {
+    double nanos;
+    const char *name;
+  } units[] = {{3600e9, "h"}, {60e9, "min"}, {1e9, "s"}, {1e6, "ms"}, {1e3, "µs"}, {1, "ns"}};
+  size_t i = 0;
+  while (i + 1 < COUNT_OF(units) && nanos < units[i].nanos) i++;
+  double amount = nanos / units[i].nanos;
+  return arena_format("%.*f %s", amount < 10 ? 2 : amount < 100 ? 1 : 0, amount, units[i].name);
+}
+
+static void print_figure(const char *label, const char *text) {
+  fprintf(results(), "  %-*s%s\n", LABEL_WIDTH, label, text);
+}
+
+static void print_text(const bench *self) {
+  const subject *bound = &self->calls[0];
+  const measurement *whole = &self->whole;
+  fprintf(results(), "%s%s, on %s rows\n", bound->info->class_name, subject_text(bound),
+          bound->sample.count > 0 ? "the sample's" : "generated");
+  print_figure("time a row",
+               arena_format("%s  (rounds took %s to %s)", time_text(whole->nanos),
+                            time_text(whole->fastest_nanos), time_text(whole->slowest_nanos)));
+  print_figure("ferry's share",
+               isnan(self->own.nanos)
+                   ? "unknown"
+                   : arena_format("%s, or %.0f%%", time_text(share_of(self) * whole->nanos),
+                                  100 * share_of(self)));
+  print_figure("allocated a row", arena_format("%.0f bytes", whole->allocated_bytes));
+  if (bound->info->kind == FERRY_KIND_TABLE) {
+    print_figure("rows out for one in", arena_format("%.1f", whole->output_rows));
+  }
+  print_figure("a billion rows",
+               arena_format("%s on one core, and %.0f GB of garbage", time_text(whole->nanos * 1e9),
+                            whole->allocated_bytes));
+  for (size_t i = 0; i < self->advice.count; i++) {
+    fprintf(results(), "\n%s\n", self->advice.items[i]);
+  }
+}
+
+static void print_json(const bench *self) {
+  json out = {0};
+  json_open(&out, NULL, '{');
+  json_text(&out, "class", self->calls[0].info->class_name);
+  json_text(&out, "arguments", subject_text(&self->calls[0]));
+  json_whole(&out, "rows", self->whole.rows);
+  json_real(&out, "nanos_per_row", self->whole.nanos);
+  json_real(&out, "fastest_nanos_per_row", self->whole.fastest_nanos);
+  json_real(&out, "slowest_nanos_per_row", self->whole.slowest_nanos);
+  json_real(&out, "ferry_share", share_of(self));
+  json_real(&out, "bytes_per_row", round(self->whole.allocated_bytes));
+  json_real(&out, "output_rows_per_row", self->whole.output_rows);
+  json_real(&out, "seconds_per_billion_rows", self->whole.nanos);
+  json_open(&out, "advice", '[');
+  for (size_t i = 0; i < self->advice.count; i++) json_text(&out, NULL, self->advice.items[i]);
+  json_close(&out, ']');
+  json_close(&out, '}');
+}
+
+static ferry_status bind_calls(bench *self, ferry_error *error) {
+  ferry_function *function = NULL;
+  subject_list found = {0};
+  DUCK_TRY(request_load(&self->wanted, self->wanted.class_name, NULL, &function, error));
+  ferry_status status = subjects_find(&self->wanted, function, &found, error);
+  ferry_function_release(function);
+  DUCK_TRY(status);
+  self->calls[0] = found.items[0];
+  if (found.count > 1 || found.items[0].guessed) {
+    report_notice("timing it as %s; --types chooses other arguments", subject_text(found.items));
+  }
+  for (size_t i = 1; i < found.count; i++) subject_release(&found.items[i]);
+  return subject_vary(&self->wanted, &self->calls[0], "stand-in", &self->calls[1], error);
+}
+
+static ferry_status run(bench *self, double seconds, ferry_error *error) {
+  DUCK_TRY(bind_calls(self, error));
+  row_list input = {0};
+  ferry_status status = measure_rows(&self->calls[0], self->seed, &input, &self->refused, error);
+  if (status != FERRY_OK) {
+    return error_prefix(error,
+                        "it failed on every row; give it rows that it takes with --sample. ");
+  }
+  if (self->refused > 0) {
+    report_notice("%" PRId64 " of %zu rows failed, and are left out. The first error: %s",
+                  self->refused, input.count + (size_t)self->refused, error->message);
+  }
+  measurement measured[2];
+  DUCK_TRY(measure_calls(self->calls, 2, input, seconds, measured, error));
+  self->whole = measured[0];
+  self->own = measured[1];
+  advise(self);
+  (self->wanted.json ? print_json : print_text)(self);
+  return FERRY_OK;
+}
+
+static int start(bench *self) {
+  char *end = NULL;
+  double seconds = strtod(self->seconds, &end);
+  if (*end != '\0' || !(seconds >= 0.01 && seconds <= 3600)) {
+    return report_usage("--seconds takes a number from 0.01 to 3600, not '%s'", self->seconds);
+  }
+  int status = request_prepare(&self->wanted, NULL);
+  if (status != EXIT_OK) return status;
+  ferry_error error;
+  if (run(self, seconds, &error) != FERRY_OK) status = report_data_error(&error);
+  for (size_t i = 0; i < COUNT_OF(self->calls); i++) subject_release(&self->calls[i]);
+  text_list_free(&self->advice);
+  arena_release(NULL);
+  return status;
+}
+
+int bench_command(int argc, char **argv) {
+  bench self = {.wanted = {.sample = DATA_SETTINGS_DEFAULTS}, .seconds = "1", .seed = 1};
+  const option options[] = {
+      {"class", "C", "The function", .required = true, .text = &self.wanted.class_name},
+      REQUEST_OPTIONS(self.wanted),
+      {"seconds", "X", "How long to warm up, and then to measure. Default: 1",
+       .text = &self.seconds},
+      {"seed", "N", "What the rows are generated from. Default: 1", .number = &self.seed},
+      INPUT_OPTIONS(self.wanted.sample),
+      {0}};
+  const command_line line = {
+      .usage = "--jar J --class C [--types TYPE,...] [OPTIONS]",
+      .description =
+          "Measures a function's time and allocation for each row, on one thread and after\n"
+          "warming up, and how much of that time is ferry's.",
+      .options = options};
+  int status = EXIT_OK;
+  if (options_parse(&line, argc, argv, &status)) status = start(&self);
+  request_free(&self.wanted);
+  options_free(&line);
+  return status;
+}

@@ -1,0 +1,170 @@
+#include <math.h>
+#include <stdlib.h>
+
+#include "cli/check/verdicts.h"
+#include "cli/commands.h"
+#include "cli/interrupt.h"
+#include "cli/progress.h"
+
+/// For all the calls of one function with one seed. The rest of ten seconds is for starting, for a
+/// step that is under way, and for the second look.
+#define FUNCTION_SECONDS 6.0
+#define DEFAULT_TOLERANCE 1e-9
+enum { MOST_SEEDS = 1000 };
+
+typedef struct checker {
+  request wanted;
+  exam_options options;
+  const char *tolerance;
+  int64_t seed, seeds;
+  bool strict;
+  verdict *first, **end;
+} checker;
+
+static exam *add_verdict(checker *self, const char *class_name) {
+  verdict *added = *self->end = arena_allocate(1, sizeof *added);
+  self->end = &added->next;
+  added->class_name = arena_format("%s", class_name);
+  added->result.seed = self->seed;
+  return &added->result;
+}
+
+static void examine(checker *self, const subject *bound, double seconds) {
+  static void (*const checks[])(exam *) = {check_rows,        check_kept_input, check_aggregate,
+                                           check_determinism, check_threads,    check_refusals,
+                                           check_growth};
+  subject variants[VARIANT_COUNT] = {0};
+  for (int64_t i = 0; i < self->seeds && !interrupted(); i++) {
+    exam *result = add_verdict(self, bound->info->class_name);
+    *result =
+        (exam){.options = &self->options,
+               .bound = bound,
+               .variants = variants,
+               .seed = self->seed + i,
+               .from = {(uint64_t)(self->seed + i)},
+               .seconds = seconds,
+               .deadline = clock_seconds() + seconds,
+               .order_sensitive = bound->info->order_sensitive || self->options.order_sensitive,
+               .approximate = bound->info->approximate || self->options.approximate};
+    for (size_t c = 0; c < COUNT_OF(checks) && exam_goes_on(result); c++) checks[c](result);
+    result->variants = NULL;
+  }
+  for (int i = 0; i < VARIANT_COUNT; i++) subject_release(&variants[i]);
+}
+
+static ferry_status check_class(checker *self, const char *class_name, ferry_error *error) {
+  ferry_function *function = NULL;
+  subject_list calls = {0};
+  ferry_status status = request_load(&self->wanted, class_name, NULL, &function, error);
+  if (status == FERRY_OK) status = subjects_find(&self->wanted, function, &calls, error);
+  ferry_function_release(function);
+  double left = FUNCTION_SECONDS;
+  for (size_t i = 0; i < calls.count; i++) {
+    // The first calls warm the JVM for the others, so each may take half of what is left.
+    double start = clock_seconds();
+    examine(self, &calls.items[i], fmax(i + 1 < calls.count ? left / 2 : left, 0.25));
+    left -= (clock_seconds() - start) / (double)self->seeds;
+  }
+  return status;
+}
+
+static ferry_status check_jars(checker *self, ferry_error *error) {
+  const request *wanted = &self->wanted;
+  ferry_listing *listing = NULL;
+  ferry_function_options options =
+      FERRY_OPTIONS(ferry_function_options, .jars = (const char *const *)wanted->jars.items,
+                    .jar_count = wanted->jars.count, .properties = wanted->properties,
+                    .property_count = wanted->property_count);
+  ferry_status status = ferry_listing_open(&options, &listing, error);
+  if (status != FERRY_OK) return status == FERRY_INVALID ? error->status = FERRY_SYNTAX : status;
+  size_t count = ferry_listing_count(listing);
+  for (size_t i = 0; i < count && !interrupted(); i++) {
+    const ferry_listed *entry = ferry_listing_entry(listing, i);
+    progress_show("Checking", (double)i / (double)count, -1);
+    const char *fault = entry->fault;
+    if (fault == NULL && check_class(self, entry->class_name, error) != FERRY_OK) {
+      fault = error->message;
+    }
+    if (fault != NULL) add_verdict(self, entry->class_name)->skipped = arena_format("%s", fault);
+  }
+  ferry_listing_close(listing);
+  return FERRY_OK;
+}
+
+static int conclude(checker *self) {
+  for (verdict *each = self->first; each != NULL; each = each->next) check_later(&each->result);
+  progress_clear();
+  if (interrupted()) return report_failure("interrupted");
+  if (self->first == NULL) return report_failure("there is no function to check in the jars");
+  (self->wanted.json ? verdicts_print_json : verdicts_print_text)(self->first);
+  if (fflush(results()) != 0) return report_failure("cannot write to standard output");
+  verdict_counts counts = verdicts_count(self->first);
+  if (counts.wrong > 0 || (self->strict && counts.warned + counts.skipped > 0)) return EXIT_FAILED;
+  return counts.passed + counts.warned > 0 ? EXIT_OK : report_failure("nothing could be checked");
+}
+
+static void free_verdicts(verdict *first) {
+  for (verdict *each = first; each != NULL; each = each->next) {
+    text_list_free(&each->result.passed);
+    if (each->result.bound != NULL) subject_release((subject *)each->result.bound);
+  }
+  arena_release(NULL);
+}
+
+static int start(checker *self) {
+  if (self->seeds < 1 || self->seeds > MOST_SEEDS || self->seed > INT64_MAX - MOST_SEEDS) {
+    return report_usage("--seeds is from 1 to %d, and --seed has at most 18 digits", MOST_SEEDS);
+  }
+  self->options.tolerance_given = self->tolerance != NULL;
+  if (self->tolerance != NULL) {
+    char *end = NULL;
+    self->options.tolerance = strtod(self->tolerance, &end);
+    if (end == self->tolerance || *end != '\0' ||
+        !(self->options.tolerance >= 0 && self->options.tolerance < 1)) {
+      return report_usage("--tolerance takes a fraction such as 1e-6, not '%s'", self->tolerance);
+    }
+  }
+  int exit_status = request_prepare(&self->wanted, "3s");
+  if (exit_status != EXIT_OK) return exit_status;
+  ferry_error error;
+  ferry_status status = self->wanted.class_name != NULL
+                            ? check_class(self, self->wanted.class_name, &error)
+                            : check_jars(self, &error);
+  exit_status = status == FERRY_OK ? conclude(self) : report_data_error(&error);
+  free_verdicts(self->first);
+  return exit_status;
+}
+
+int check_command(int argc, char **argv) {
+  checker self = {.wanted = {.sample = DATA_SETTINGS_DEFAULTS},
+                  .options = {.wanted = &self.wanted, .tolerance = DEFAULT_TOLERANCE},
+                  .seed = 1,
+                  .seeds = 1,
+                  .end = &self.first};
+  const option options[] = {
+      {"class", "C", "The function. Default: every one in the jars",
+       .text = &self.wanted.class_name},
+      REQUEST_OPTIONS(self.wanted),
+      {"strict", NULL, "Fail on a warning too, or where a class is skipped", .flag = &self.strict},
+      {"seed", "N", "What the inputs are generated from. Default: 1", .number = &self.seed},
+      {"seeds", "N", "Check with this many seeds, counting up. Default: 1", .number = &self.seeds},
+      {"tolerance", "X", "How far floating results of merges may differ. Default: 1e-9",
+       .text = &self.tolerance},
+      {"order-sensitive", NULL, "An aggregate's result may depend on the order of its rows",
+       .flag = &self.options.order_sensitive},
+      {"approximate", NULL, "An aggregate's result may depend on how its rows are partitioned",
+       .flag = &self.options.approximate},
+      INPUT_OPTIONS(self.wanted.sample),
+      {0}};
+  const command_line line = {
+      .usage = "--jar J [--class C] [--types TYPE,...] [OPTIONS]",
+      .description =
+          "Tries a function's promises on generated rows: NULL, edge values, determinism, threads\n"
+          "and the laws of merging. Exits with 1 if it finds a wrong result.",
+      .options = options};
+  int status = EXIT_OK;
+  if (options_parse(&line, argc, argv, &status)) status = start(&self);
+  request_free(&self.wanted);
+  options_free(&line);
+  return status;
+}

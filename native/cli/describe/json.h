@@ -1,0 +1,27 @@
+// Indented JSON, written to the results as it comes.
+#ifndef FERRY_CLI_DESCRIBE_JSON_H
+#define FERRY_CLI_DESCRIBE_JSON_H
+
+#include "cli/report.h"
+
+/// Zero is the start of a document.
+typedef struct json {
+  int depth;
+  bool has_items;
+} json;
+
+/// Reads the value of --format, which may be NULL. Reports wrong usage and returns false for one
+/// that is neither text nor json.
+bool json_wanted(const char *format, bool *out);
+
+/// In each, `key` is NULL inside an array and at the top.
+void json_open(json *out, const char *key, char bracket);
+void json_close(json *out, char bracket);
+/// A NULL `text` is null.
+void json_text(json *out, const char *key, const char *text);
+void json_flag(json *out, const char *key, bool flag);
+void json_whole(json *out, const char *key, int64_t number);
+/// One that is not finite is null.
+void json_real(json *out, const char *key, double number);
+
+#endif

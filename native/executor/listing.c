@@ -1,0 +1,74 @@
+// Listing the functions in jars.
+#include "bridge/frame.h"
+#include "buffers/error.h"
+#include "buffers/memory.h"
+#include "native/executor/objects.h"
+
+typedef struct entry {
+  ferry_listed listed;
+  ferry_function_info info;
+} entry;
+
+struct ferry_listing {
+  ferry_bytes reply;  ///< What the texts point into.
+  entry *entries;
+  size_t count;
+};
+
+static ferry_status read_entries(ferry_listing *listing, ferry_error *error) {
+  const char *next = listing->reply.data;
+  size_t count = (size_t)ferry_take_number(&next);
+  listing->entries = ferry_alloc_zeroed(count, sizeof(entry));
+  if (listing->entries == NULL) return ferry_no_memory(error);
+  listing->count = count;
+  for (entry *each = listing->entries; each < listing->entries + count; each++) {
+    each->listed.class_name = ferry_take_text(&next);
+    each->listed.fault = ferry_take_text(&next);
+    if (each->listed.fault != NULL) continue;
+    each->listed.info = &each->info;
+    FERRY_TRY(ferry_take_info(&next, &each->info, error));
+  }
+  return FERRY_OK;
+}
+
+static ferry_status fill(ferry_listing *listing, const ferry_function_options *options,
+                         ferry_error *error) {
+  if ((unsigned)options->kind > FERRY_KIND_TABLE) {
+    return ferry_fail(error, FERRY_INVALID, "%d is not a kind of function", (int)options->kind);
+  }
+  ferry_settings settings;
+  FERRY_TRY(ferry_settings_parse(options->properties, options->property_count, &settings, error));
+  ferry_frame frame = {0};
+  FERRY_TRY(ferry_send_options(&frame, FERRY_OPERATION(LIST), options, &settings, &listing->reply,
+                               error));
+  FERRY_TRY(read_entries(listing, error));
+  for (size_t i = 0; settings.volatility >= 0 && i < listing->count; i++) {
+    listing->entries[i].info.volatility = (ferry_volatility)settings.volatility;
+  }
+  return FERRY_OK;
+}
+
+ferry_status ferry_listing_open(const ferry_function_options *given, ferry_listing **out,
+                                ferry_error *error) {
+  ferry_function_options options;
+  ferry_read_options(&options, sizeof options, given);
+  ferry_listing *listing = ferry_alloc_zeroed(1, sizeof *listing);
+  ferry_status status = listing == NULL ? ferry_no_memory(error) : fill(listing, &options, error);
+  *out = status == FERRY_OK ? listing : NULL;
+  if (status != FERRY_OK) ferry_listing_close(listing);
+  return status;
+}
+
+size_t ferry_listing_count(const ferry_listing *listing) { return listing->count; }
+
+const ferry_listed *ferry_listing_entry(const ferry_listing *listing, size_t index) {
+  return index < listing->count ? &listing->entries[index].listed : NULL;
+}
+
+void ferry_listing_close(ferry_listing *listing) {
+  if (listing == NULL) return;
+  for (size_t i = 0; i < listing->count; i++) ferry_info_clear(&listing->entries[i].info);
+  ferry_free(listing->entries);
+  ferry_bytes_free(&listing->reply);
+  ferry_free(listing);
+}
