@@ -105,6 +105,14 @@ def test_a_column_can_be_compared_as_text(merge):
     assert merge(content, *settings, options=["--type", "ts=VARCHAR"]).stdout == "id,ts\n1,9\n"
 
 
+def test_digits_that_are_compared_as_text_are_pointed_out(merge):
+    done = merge("id,a,b\n1,$9,x\n1,$10,y\n", "primaryKey=id", *follows(a="max", b="max"))
+    assert done.stdout == "id,a,b\n1,$9,y\n"
+    assert [line.split(",")[0] for line in done.stderr.splitlines()] == [
+        "ferry: column a is compared as text"
+    ]
+
+
 def test_a_users_aggregate_and_the_row_that_it_fails_on(merge, testing_jar):
     settings = ["primaryKey=id", *follows(v=TESTING + "Joined")]
     content = "id,v\n" + "".join(f"{n % 50},{n // 50}\n" for n in range(200))

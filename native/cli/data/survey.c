@@ -166,6 +166,11 @@ cell_kind survey_kind(const survey *found, bool *all) {
   return KIND_TEXT;
 }
 
+bool survey_has_digits(const survey *found) {
+  return found->odd_cells + found->booleans < found->cells ||
+         strpbrk(found->first_odd, "0123456789") != NULL;
+}
+
 static char *number_type(const tally *numbers, liberty allowed) {
   int digits = numbers->whole_digits + numbers->fraction_digits;
   if (numbers->padded && allowed < LIBERTY_PADDING) return NULL;

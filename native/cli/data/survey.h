@@ -39,6 +39,9 @@ bool survey_is_ambiguous(const input *in, const input_column *column, cell_kind 
 /// The kind of most cells, and whether it is that of all.
 cell_kind survey_kind(const survey *found, bool *all);
 
+/// Whether any cell is a number or a date, or the first that is neither has a digit.
+bool survey_has_digits(const survey *found);
+
 /// How far a type may stray from the cells as they are written. Each allows what is before it.
 typedef enum liberty {
   LIBERTY_NONE,      ///< Only plain numbers, ISO dates and booleans: for values that pass through.

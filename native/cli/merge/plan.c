@@ -84,6 +84,11 @@ static ferry_status add_compared(merger *self, input_column *column, argument *o
   DUCK_TRY(survey_columns(&work->in, &column, 1, true, error));
   char *doubt = survey_doubt(column);
   char *type = survey_type(&work->in, column, LIBERTY_PADDING);
+  // Such as `$9.50` or `9:05`.
+  if (doubt == NULL && strcmp(type, "VARCHAR") == 0 && survey_has_digits(column->survey)) {
+    report_notice("column %s is compared as text, so that 9 comes after 10. --type sets its type",
+                  column->name);
+  }
   ferry_status status =
       doubt == NULL ? scan_add_typed(&work->plan, column, type, error)
                     : duck_fail(error, FERRY_BAD_VALUE,
@@ -185,7 +190,8 @@ static ferry_status bind_columns(merger *self, ferry_error *error) {
     rule->vector = self->rules->keys.count + self->site_count;
     site *bound = &self->sites[self->site_count++];
     if (bind_column(self, &in->columns[i], bound, error) != FERRY_OK) {
-      return error_prefix(error, "column %s: ", in->names.items[i]);
+      bool named = strncmp(error->message, "column ", strlen("column ")) == 0;
+      return named ? error->status : error_prefix(error, "column %s: ", in->names.items[i]);
     }
     bound->column = in->names.items[i];
     rule->type = bound->result_type;
