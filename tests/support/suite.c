@@ -24,9 +24,14 @@ static atomic_long allocations;
 static long first_failing;
 static long last_failing;
 
-// cmocka takes these over around each test, but the JVM needs them for its routine faults.
-static const int jvm_signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
-static struct sigaction jvm_actions[COUNT(jvm_signals)];
+// cmocka would take the JVM's routine faults for crashes, so this stands in for libc's `signal` and
+// keeps it from installing its handlers.
+__attribute__((visibility("default"))) sighandler_t signal(int sig, sighandler_t handler) {
+  if (sig == SIGSEGV || sig == SIGBUS || sig == SIGFPE || sig == SIGILL) return SIG_DFL;
+  struct sigaction before;
+  struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART};
+  return sigaction(sig, &action, &before) == 0 ? before.sa_handler : SIG_ERR;
+}
 
 static void *counting_resize(void *context, void *block, size_t bytes) {
   (void)context;
@@ -93,7 +98,6 @@ void sweep_allocations(ferry_status (*scenario)(void *context), void *context) {
 }
 
 static void run_one_test(void **state) {
-  for (size_t i = 0; i < COUNT(jvm_signals); i++) sigaction(jvm_signals[i], &jvm_actions[i], NULL);
   last_failing = 0;
   run_deferred();
   long blocks = live_blocks;
@@ -135,6 +139,5 @@ int main(int argc, char **argv) {
     print_error("%s\n", error.message);
     return 1;
   }
-  for (size_t i = 0; i < COUNT(jvm_signals); i++) sigaction(jvm_signals[i], NULL, &jvm_actions[i]);
   return _cmocka_run_group_tests(argv[0], tests, test_count, NULL, NULL) != 0;
 }
