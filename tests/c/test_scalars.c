@@ -9,6 +9,23 @@ TEST(a_plain_method_takes_every_primitive_type) {
                  "1,0|-128,1|-32768,2|1.5,NULL|A,B", "true -128 -32768 1.5 [65],NULL");
 }
 
+TEST(a_char_is_a_text_of_one_unit) {
+  subject *next = GIVEN("Scalars#next", "VARCHAR");
+  expect_results(next, "a,é,NULL", "b,ê,NULL");
+  expect_failure(run(next, "ab"), FERRY_BAD_VALUE, "'ab' does not fit char");
+}
+
+TEST(a_parameter_may_be_a_set_or_a_sorted_map) {
+  subject *source = GIVEN("Scalars#unsorted");
+  expect_results(source, "1", "([(b 1) (a 2)] [2 1 2])");
+  subject *sorted = GIVEN("Scalars#sorted", "MAP(VARCHAR, INTEGER), INTEGER[]");
+  expect_ok(
+      run_batch(sorted, &(ferry_batch){.length = 1,
+                                       .columns = ferry_builder_column(source->results)->children,
+                                       .column_count = 2}));
+  assert_string_equal(results_of(sorted), "{a=2, b=1} [2, 1]");
+}
+
 TEST(a_throwing_row_fails_its_batch_but_not_the_next) {
   subject *divide = GIVEN("Scalars#divide", "INTEGER, INTEGER");
   ferry_batch *batch = batch_of(divide, "6,1,8|3,0,2");

@@ -1,6 +1,7 @@
 // Eight threads create, run, fail, cancel, replace and drop functions, and nothing grows.
 // FERRY_SOAK_SECONDS sets how long each of its two halves runs.
 #include <dirent.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -131,6 +132,8 @@ static long open_descriptors(void) {
 }
 
 static long resident_megabytes(void) {
+  // What the JIT's compilers have freed is no growth.
+  (void)malloc_trim(0);
   char line[128] = "";
   FILE *file = fopen("/proc/self/statm", "r");
   assert_true(file != NULL && fgets(line, sizeof line, file) != NULL);
@@ -162,6 +165,7 @@ TEST(the_second_half_of_a_soak_ends_as_the_first_did) {
   assert_true(stats[1].loaded_classes < stats[0].loaded_classes + 100);
   assert_true(stats[1].heap_used_bytes < stats[0].heap_used_bytes + (2 << 20));
 #ifndef __SANITIZE_ADDRESS__  // It holds freed memory back.
-  assert_true(resident[1] < resident[0] + 64);
+  // In a short soak, the heap and the compilers are still on their way to their full size.
+  assert_true(resident[1] < resident[0] + (seconds < 60 ? 200 : 32));
 #endif
 }

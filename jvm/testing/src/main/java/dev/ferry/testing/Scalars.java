@@ -8,10 +8,12 @@ import dev.ferry.api.TextWriter;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.ServiceLoader;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 
@@ -102,6 +104,20 @@ public final class Scalars {
 
   public static <T> T echo(T value) {
     return value;
+  }
+
+  public static char next(char letter) {
+    return (char) (letter + 1);
+  }
+
+  public static String sorted(java.util.SortedMap<String, Integer> map, Set<Integer> set) {
+    return map + " " + set;
+  }
+
+  public static Nulls unsorted() {
+    Map<String, Integer> map = new LinkedHashMap<>(Map.of("b", 1));
+    map.put("a", 2);
+    return new Nulls(map, List.of(2, 1, 2));
   }
 
   public record Nulls(Map<String, Integer> map, List<Integer> list) {}

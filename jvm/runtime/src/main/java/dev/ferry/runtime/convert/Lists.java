@@ -11,11 +11,20 @@ import dev.ferry.runtime.column.ScalarReader;
 import dev.ferry.runtime.column.ScalarWriter;
 import dev.ferry.runtime.column.Writer;
 import dev.ferry.runtime.memory.Memory;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.LinkedList;
+import java.util.List;
+import java.util.TreeSet;
 
 /** Collections and arrays, for LIST and ARRAY. */
 public final class Lists implements Family {
+  /** What a parameter gets that cannot take an ArrayList. */
+  private static final List<Class<?>> OTHERS =
+      List.of(LinkedHashSet.class, TreeSet.class, LinkedList.class, ArrayDeque.class);
+
   private static boolean isList(SqlType sql) {
     return sql.id() == SqlType.Id.LIST || sql.id() == SqlType.Id.ARRAY;
   }
@@ -48,6 +57,17 @@ public final class Lists implements Family {
   @Override
   public Decoder decoder(SqlType sql, JavaType java, Conversions all) {
     Class<?> type = java.raw();
+    Class<?> other =
+        Collection.class.isAssignableFrom(type) && !takesArrayList(java)
+            ? OTHERS.stream().filter(type::isAssignableFrom).findFirst().orElse(null)
+            : null;
+    if (other != null && isList(sql)) {
+      Decoder list =
+          decoder(sql, new JavaType(List.class, List.of(elementOf(java)), null, null), all);
+      return list == null
+          ? null
+          : list.then(type, Decoder.WIDER, items -> Expr.construct(other, items));
+    }
     Decoder element =
         isList(sql) && (type.isArray() || takesArrayList(java))
             ? keptDecoder(sql.child(0), elementOf(java), all)

@@ -11,6 +11,7 @@ import dev.ferry.runtime.column.Reader;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 
 /** Map, for MAP. Entries keep their order. */
 public final class Maps implements Family {
@@ -29,10 +30,12 @@ public final class Maps implements Family {
 
   @Override
   public Decoder decoder(SqlType sql, JavaType java, Conversions all) {
+    Class<?> made =
+        java.raw().isAssignableFrom(LinkedHashMap.class) ? LinkedHashMap.class : TreeMap.class;
     boolean fits =
         sql.id() == SqlType.Id.MAP
             && Map.class.isAssignableFrom(java.raw())
-            && java.raw().isAssignableFrom(LinkedHashMap.class);
+            && java.raw().isAssignableFrom(made);
     List<Decoder> parts =
         fits
             ? Conversions.every(2, i -> Lists.keptDecoder(sql.child(i), part(java, i), all))
@@ -45,7 +48,7 @@ public final class Maps implements Family {
         Conversions.greatestCost(parts),
         (code, reader, row) -> {
           ListReader.Run run = ((ListReader) reader).read(code, row);
-          Expr map = code.let(Expr.construct(LinkedHashMap.class));
+          Expr map = code.let(Expr.construct(made));
           code.repeat(
               run.count(),
               i -> {

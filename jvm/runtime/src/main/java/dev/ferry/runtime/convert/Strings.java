@@ -3,6 +3,8 @@ package dev.ferry.runtime.convert;
 import dev.ferry.api.BytesView;
 import dev.ferry.api.SqlType;
 import dev.ferry.api.TextView;
+import dev.ferry.runtime.bridge.Failure;
+import dev.ferry.runtime.code.Casts;
 import dev.ferry.runtime.code.Expr;
 import dev.ferry.runtime.column.SpanReader;
 import dev.ferry.runtime.column.SpanWriter;
@@ -24,6 +26,10 @@ public final class Strings implements Family {
           CharSequence.class,
           SqlType.VARCHAR,
           StringBuilder.class,
+          SqlType.VARCHAR,
+          char.class,
+          SqlType.VARCHAR,
+          Character.class,
           SqlType.VARCHAR,
           TextView.class,
           SqlType.VARCHAR,
@@ -53,6 +59,14 @@ public final class Strings implements Family {
     boolean isText = sql.id() == SqlType.Id.VARCHAR;
     if (type == UUID.class) {
       return sql.equals(UUID_TYPE) ? Decoder.ofCarrier(type, Decoder.EXACT, value -> value) : null;
+    }
+    if (isText && Casts.unboxed(type) == char.class) {
+      return all.decoder(sql, JavaType.of(String.class))
+          .then(type, Decoder.CHECKED, text -> Expr.call(Strings.class, "onlyChar", text));
+    }
+    if (isText && type == StringBuilder.class) {
+      return all.decoder(sql, JavaType.of(String.class))
+          .then(type, Decoder.WIDER, text -> Expr.construct(type, text));
     }
     boolean wantsText = type == String.class || type == TextView.class;
     boolean wantsBytes = type == byte[].class || type == BytesView.class;
@@ -87,7 +101,7 @@ public final class Strings implements Family {
     if (!isText && !isBinary(sql)) {
       return null;
     }
-    if (CharSequence.class.isAssignableFrom(type)) {
+    if (CharSequence.class.isAssignableFrom(type) || Casts.unboxed(type) == char.class) {
       return bytes(String.class, Utf8.class, "write")
           .after(
               type,
@@ -106,6 +120,13 @@ public final class Strings implements Family {
           isText ? Expr.TRUE : Expr.FALSE);
     }
     return null;
+  }
+
+  public static char onlyChar(String text) {
+    if (text.length() != 1) {
+      throw Failure.doesNotFit("'" + text + "'", char.class);
+    }
+    return text.charAt(0);
   }
 
   // Emits: size = owner.method(value, address, room, extra...)

@@ -14,6 +14,7 @@ import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.Period;
 import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
 
 /**
  * The steps that {@link Times} composes. Each fails the row rather than change a value.
@@ -89,6 +90,14 @@ public final class Temporals {
     return value instanceof java.sql.Timestamp exact
         ? exact.toInstant()
         : Instant.ofEpochMilli(value.getTime());
+  }
+
+  public static Instant instant(ZonedDateTime value) {
+    return value.toInstant();
+  }
+
+  public static ZonedDateTime zoned(OffsetDateTime value) {
+    return value.toZonedDateTime();
   }
 
   public static OffsetDateTime inUtc(Instant value) {

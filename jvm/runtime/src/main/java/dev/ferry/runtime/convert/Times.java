@@ -10,6 +10,7 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.Period;
+import java.time.ZonedDateTime;
 import java.util.List;
 
 /** Dates, times and intervals: one row for each pair of a Java class and a SQL type. */
@@ -35,6 +36,8 @@ public final class Times implements Family {
           new Pair(LocalDateTime.class, SqlType.Id.DATE, "date midnight", null),
           new Pair(Instant.class, SqlType.Id.TIMESTAMPTZ, "instant", "ticks"),
           new Pair(OffsetDateTime.class, SqlType.Id.TIMESTAMPTZ, "instant inUtc", "instant ticks"),
+          new Pair(
+              ZonedDateTime.class, SqlType.Id.TIMESTAMPTZ, "instant inUtc zoned", "instant ticks"),
           new Pair(Interval.class, SqlType.Id.INTERVAL, "", ""),
           new Pair(Interval.class, SqlType.Id.DURATION, "duration interval", "duration ticks"),
           new Pair(Duration.class, SqlType.Id.INTERVAL, "duration", "interval"),
