@@ -7,6 +7,8 @@
 #include "buffers/output.h"
 #include "native/executor/instance.h"
 
+enum { SHARE_OF_EARLIER_ROWS = 32 };
+
 struct ferry_table {
   ferry_instance instance;
   ferry_batch batch;  ///< At the end of input, one row that stands for it.
@@ -115,12 +117,17 @@ static int64_t bytes_in(const ferry_output *output) {
   return bytes;
 }
 
+static bool is_past_share(const ferry_table *table, int64_t parts) {
+  return bytes_in(ferry_builder_output(table->pushed)) >
+         table->instance.call->function->settings.max_pushed_bytes / parts;
+}
+
 static ferry_status grow_pushed(ferry_frame *frame, void *context) {
   ferry_table *table = context;
   ferry_output *needed = FERRY_POINTER(ferry_output, FERRY_SLOT(frame, NEEDED_OUTPUT));
-  if (bytes_in(ferry_builder_output(table->pushed)) >
-      table->instance.call->function->settings.max_pushed_bytes)
-    return FERRY_LIMIT;
+  if (is_past_share(table, 1)) return FERRY_LIMIT;
+  // The limit is for one input row, so no other may join a scratch that is filling up.
+  if (is_past_share(table, SHARE_OF_EARLIER_ROWS)) FERRY_SLOT(frame, OUTPUT_END) = 1;
   ferry_tally_add(&table->instance.tally, FERRY_COUNTED_GROWTHS, 1);
   return ferry_output_reserve(needed, FERRY_SLOT(frame, NEEDED_ROWS),
                               FERRY_SLOT(frame, NEEDED_BYTES), NULL);
@@ -134,12 +141,16 @@ static ferry_status push(ferry_table *table, int64_t wanted, const ferry_output 
   ferry_frame *frame = &instance->frame;
   const ferry_type *type = instance->call->signature.result;
   FERRY_TRY(move_to_input(table, error));
+  if (table->pushed != NULL && is_past_share(table, SHARE_OF_EARLIER_ROWS)) drop_pushed(table);
   if (table->pushed == NULL)
     FERRY_TRY(ferry_instance_blame(
         instance, ferry_builder_create_like_output(type, model, &table->pushed, error), error));
   ferry_builder_clear(table->pushed);
   ferry_output *scratch = ferry_builder_output(table->pushed);
-  if (wanted > instance->stride) wanted = instance->stride;
+  // The room made in advance must be small beside the limit too.
+  int64_t most = instance->call->function->settings.max_pushed_bytes / 1024 + 1;
+  if (most > instance->stride) most = instance->stride;
+  if (wanted > most) wanted = most;
   FERRY_TRY(ferry_instance_prepare(instance, scratch, type, wanted, error));
   // Earlier entries of the stride's list are no longer needed, but keep their places.
   ferry_bytes_clear(&table->pushed_ends);

@@ -200,6 +200,11 @@ TEST(cancelling_from_another_thread_stops_an_endless_call) {
   ferry_cancel_release(cancel);
 }
 
+TEST(an_interrupt_does_not_reach_the_next_function) {
+  expect_results(GIVEN("Trouble$Scalar", "VARCHAR"), "interrupt", "interrupt");
+  expect_results(GIVEN("Trouble$Last", "VARCHAR"), "nap", "nap");
+}
+
 TEST(the_null_policy_counts_rows_and_spares_no_error_of_the_jvm) {
   subject *it = GIVEN("Trouble$Scalar", "VARCHAR", .properties = "on_error=null");
   assert_false(ferry_function_first_error(it->function, &error));

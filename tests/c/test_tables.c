@@ -83,6 +83,23 @@ TEST(a_function_cannot_hide_that_its_emitter_failed) {
   expect_failure(run(GIVEN("Tables#lateEmit"), "1"), FERRY_THROWN, "after its batch");
 }
 
+TEST(the_limit_on_pushed_rows_is_for_one_input_row) {
+  enum { ROWS = 100 };
+  int32_t counts[ROWS];
+  static int64_t input_rows[ROWS * 150];
+  for (int i = 0; i < ROWS; i++) counts[i] = 150;
+  subject *it = GIVEN("Tables#pushedPairs", "INTEGER", .properties = "max_pushed_memory=64KB");
+  ferry_column column = {
+      .layout = FERRY_LAYOUT_FIXED, .width = 4, .length = ROWS, .values = counts};
+  int64_t count = 0;
+  expect_ok(ferry_table_feed(
+      it->table, &(ferry_batch){.length = ROWS, .columns = &column, .column_count = 1}, &error));
+  expect_ok(
+      ferry_table_next(it->table, COUNT(input_rows), fresh_output(it), input_rows, &count, &error));
+  assert_int_equal(count, COUNT(input_rows));
+  for (int64_t i = 0; i < count; i++) assert_int_equal(input_rows[i], i / 150);
+}
+
 TEST(a_hundred_million_rows_from_one_take_no_memory) {
   enum { AT_ONCE = 8192 };
   static int64_t input_rows[AT_ONCE];

@@ -61,6 +61,7 @@ public final class Trouble {
       }
       case "spin" -> spin();
       case "sleep" -> Thread.sleep(Long.MAX_VALUE);
+      case "interrupt" -> Thread.currentThread().interrupt();
       case "nap" -> Thread.sleep(30);
       case "stubborn" -> {
         for (int stops = 0; stops < 3; stops++) {

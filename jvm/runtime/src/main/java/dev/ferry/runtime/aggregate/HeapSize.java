@@ -2,6 +2,7 @@ package dev.ferry.runtime.aggregate;
 
 import dev.ferry.runtime.memory.Memory;
 import java.lang.reflect.Array;
+import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayDeque;
 import java.util.Collections;
@@ -74,11 +75,20 @@ final class HeapSize {
     return Memory.BYTES + (long) Array.getLength(object) * UNSAFE.arrayIndexScale(type);
   }
 
+  // A class may have a field whose type is in none of the jars, and run well all the same.
+  private static Field[] declaredFields(Class<?> type) {
+    try {
+      return type.getDeclaredFields();
+    } catch (LinkageError e) {
+      return new Field[0];
+    }
+  }
+
   private static Fields fieldsOf(Class<?> type) {
     long end = HEADER_BYTES;
     LongStream.Builder references = LongStream.builder();
     for (Class<?> level = type; level != null; level = level.getSuperclass()) {
-      for (java.lang.reflect.Field field : level.getDeclaredFields()) {
+      for (Field field : declaredFields(level)) {
         if (!Modifier.isStatic(field.getModifiers())) {
           long offset = UNSAFE.objectFieldOffset(field);
           end =

@@ -13,6 +13,10 @@ public final class Entry {
   public static int enter(long address) {
     Frame frame = Frame.current();
     long outer = frame.address;
+    if (outer == 0 && frame.exit != null) {
+      // A thread of an earlier function set it as that function's entry was ending.
+      frame.exit = null;
+    }
     frame.address = address;
     ClassLoader hostLoader = frame.thread.getContextClassLoader();
     try {
@@ -26,6 +30,10 @@ public final class Entry {
     } finally {
       frame.thread.setContextClassLoader(hostLoader);
       frame.address = outer;
+      if (Guest.ownsJvm()) {
+        // An interrupt that one function leaves would break the next one's first wait.
+        Thread.interrupted();
+      }
     }
   }
 
