@@ -255,3 +255,66 @@ ferry_status ferry_output_gather(ferry_output *output, const ferry_column *colum
   }
   return FERRY_OK;
 }
+
+// ------------------------------------------------------------------------------------------ Runs
+
+static bool has_nulls(const ferry_column *column, int64_t first, int64_t count) {
+  if (column->validity == NULL) return column->nulls == FERRY_NULLS_MEMBER;
+  for (int64_t row = first, end = first + count; row < end; row++) {
+    int64_t position = column->offset + row;
+    if (column->nulls == FERRY_NULLS_BITMAP && position % 8 == 0 && row + 8 <= end) {
+      if (((const uint8_t *)column->validity)[position / 8] != UINT8_MAX) return true;
+      row += 7;
+    } else if (ferry_column_marks_null(column, row)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+static ferry_status copy_strings(ferry_output *output, const ferry_column *column, int64_t first,
+                                 int64_t count, ferry_error *error) {
+  const int64_t *offsets = (const int64_t *)column->values + first;
+  int64_t start = offsets[0];
+  int64_t bytes = offsets[count] - start;
+  int64_t shift = output->data_size - start;
+  FERRY_TRY(ferry_output_reserve(output, output->length + count, output->data_size + bytes, error));
+  if (bytes > 0)
+    memcpy((char *)output->data + output->data_size, (const char *)column->data + start, bytes);
+  output->data_size += bytes;
+  void *to = (char *)output->values + output->length * output->width;
+  for (int64_t i = 0, width = output->width; i <= count; i++)
+    put_integer(to, (int32_t)width, i, offsets[i] + shift);
+  return FERRY_OK;
+}
+
+ferry_status ferry_output_append_run(ferry_output *output, const ferry_column *column,
+                                     int64_t first, int64_t count, ferry_error *error) {
+  int64_t length = output->length;
+  FERRY_TRY(ferry_output_reserve(output, length + count, 0, error));
+  bool in_bulk = count > 0 && column->layout == output->layout && !has_nulls(column, first, count);
+  int64_t position = column->offset + first;
+  ferry_status status = FERRY_OK;
+  if (in_bulk && output->layout == FERRY_LAYOUT_STRUCT) {
+    for (int32_t i = 0; status == FERRY_OK && i < output->child_count; i++)
+      status = ferry_output_append_run(&output->children[i], &column->children[i], position, count,
+                                       error);
+  } else if (in_bulk && holds_strings(output) && column->width == 8) {
+    status = copy_strings(output, column, position, count, error);
+  } else if (in_bulk && output->layout == FERRY_LAYOUT_FIXED && column->width == output->width &&
+             output->width > 0) {
+    memcpy((char *)output->values + length * output->width,
+           (const char *)column->values + position * output->width, count * output->width);
+  } else {
+    in_bulk = false;
+    for (int64_t i = 0; status == FERRY_OK && i < count; i++)
+      status = ferry_output_append_row(output, column, first + i, error);
+  }
+  if (status != FERRY_OK) {
+    ferry_output_truncate(output, length);
+  } else if (in_bulk) {
+    ferry_output_mark_valid(output, length, count);
+    output->length = length + count;
+  }
+  return status;
+}

@@ -37,4 +37,8 @@ ferry_status ferry_output_append_row(ferry_output *output, const ferry_column *c
 ferry_status ferry_output_gather(ferry_output *output, const ferry_column *column,
                                  const int64_t *rows, int64_t count, ferry_error *error);
 
+/// Appends `count` rows of `column` from `first` on, or after a failure none.
+ferry_status ferry_output_append_run(ferry_output *output, const ferry_column *column,
+                                     int64_t first, int64_t count, ferry_error *error);
+
 #endif

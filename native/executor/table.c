@@ -174,18 +174,19 @@ static int64_t rows_waiting(const ferry_table *table) {
 static ferry_status take_pushed(ferry_table *table, int64_t most, ferry_output *output,
                                 int64_t *input_rows, ferry_error *error) {
   int64_t count = rows_waiting(table) < most ? rows_waiting(table) : most;
-  // The caller's array first serves as the list of rows to copy.
-  for (int64_t i = 0; i < count; i++) input_rows[i] = table->taken + i;
+  const ferry_column *waiting = ferry_builder_column(table->pushed);
   FERRY_TRY(ferry_instance_blame(
-      &table->instance,
-      ferry_output_gather(output, ferry_builder_column(table->pushed), input_rows, count, error),
+      &table->instance, ferry_output_append_run(output, waiting, table->taken, count, error),
       error));
   const int64_t *ends = (const int64_t *)table->pushed_ends.data;
   int64_t origin = FERRY_SLOT(&table->instance.frame, ORIGIN);
-  for (int64_t i = 0; i < count; i++, table->taken++) {
-    while (ends[table->taken_row - origin] <= table->taken) table->taken_row++;
-    input_rows[i] = table->at_end ? -1 : table->taken_row;
+  int64_t row = table->taken_row;
+  for (int64_t i = 0, taken = table->taken; i < count; i++) {
+    while (ends[row - origin] <= taken + i) row++;
+    input_rows[i] = table->at_end ? -1 : row;
   }
+  table->taken += count;
+  table->taken_row = row;
   return FERRY_OK;
 }
 

@@ -14,8 +14,8 @@ static struct {
 static size_t block_count;
 
 void *allocate(size_t bytes) {
-  void *start = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
-                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+  void *start =
+      mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
   if (start == MAP_FAILED || block_count == MOST_BLOCKS) die("cannot allocate %zu bytes", bytes);
   blocks[block_count].start = start;
   blocks[block_count++].bytes = bytes;

@@ -76,10 +76,11 @@ void bench_state_memory(void) {
                                    (subject){.class_name = "ferry_sum"});
     int64_t before = live_heap();
     sums.run(&sums);
-    printf("{\"case\": \"state-memory\", \"x\": 0, \"contender\": \"%s\", \"unit\": \"bytes/group\", "
-           "\"samples\": [%.2f]}\n",
-           step == 0 ? "200,000 groups" : "2,000,000 groups",
-           (double)(live_heap() - before) / (double)count);
+    printf(
+        "{\"case\": \"state-memory\", \"x\": 0, \"contender\": \"%s\", \"unit\": \"bytes/group\", "
+        "\"samples\": [%.2f]}\n",
+        step == 0 ? "200,000 groups" : "2,000,000 groups",
+        (double)(live_heap() - before) / (double)count);
     sums.close(&sums);
   }
 }

@@ -38,12 +38,10 @@ void die(const char *format, ...) {
 }
 
 static void read_options(int count, char **words) {
-  static const struct option known[] = {{"quick", no_argument, NULL, 'q'},
-                                        {"thread-time", no_argument, NULL, 't'},
-                                        {"list", no_argument, NULL, 'l'},
-                                        {"rounds", required_argument, NULL, 'r'},
-                                        {"only", required_argument, NULL, 'o'},
-                                        {0}};
+  static const struct option known[] = {
+      {"quick", no_argument, NULL, 'q'},      {"thread-time", no_argument, NULL, 't'},
+      {"list", no_argument, NULL, 'l'},       {"rounds", required_argument, NULL, 'r'},
+      {"only", required_argument, NULL, 'o'}, {0}};
   for (int option = 0; (option = getopt_long(count, words, "", known, NULL)) != -1;) {
     settings.quick |= option == 'q';
     settings.thread_time |= option == 't';

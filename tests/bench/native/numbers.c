@@ -4,7 +4,8 @@
 
 #include "bench.h"
 
-enum { ARRAY_LENGTH = 100 };
+/// One stride of ferry's own choosing. Its three columns take 384 KiB.
+enum { CACHED_ROWS = 16384, ARRAY_LENGTH = 100 };
 
 static void add_loop(contender *self) {
   const int64_t *restrict a = self->job->batch.columns[0].values;
@@ -50,11 +51,12 @@ static void race_additions(const char *name, int64_t rows, bool with_slow_ones) 
       {.name = "C loop with NULLs", .job = nullable, .run = add_loop_with_nulls},
       through_ferry("ferry, Long with NULLs", nullable,
                     (subject){.class_name = FUNCTIONS "#addBoxed"}),
-      through_jni("Java loop by hand", work, "Additions$Direct", VECTOR_ROWS),
+      through_jni("Java loop by hand", work, "Additions$Direct", CACHED_ROWS),
   };
   size_t count = 6;
   if (with_slow_ones) {
-    all[count++] = through_jni("strides with reflection", work, "Additions$Reflective", VECTOR_ROWS);
+    all[count++] =
+        through_jni("strides with reflection", work, "Additions$Reflective", VECTOR_ROWS);
     all[count++] = through_jni("boxed columns", work, "Additions$Boxed", VECTOR_ROWS);
     all[count++] = (contender){.name = "libffi per row", .job = work, .run = add_through_libffi};
     all[count++] = through_jni("JNI per row", work, "Additions$Single", 1);
@@ -62,12 +64,12 @@ static void race_additions(const char *name, int64_t rows, bool with_slow_ones) 
   race(name, 0, all, count);
 }
 
-void bench_add_in_cache(void) { race_additions("add-cache", VECTOR_ROWS, true); }
+void bench_add_in_cache(void) { race_additions("add-cache", sized(CACHED_ROWS), true); }
 
 void bench_add_from_memory(void) { race_additions("add-memory", sized(1 << 23), false); }
 
 void bench_strides(void) {
-  job *work = addition(sized(16384));
+  job *work = addition(sized(CACHED_ROWS));
   for (int64_t stride = 1; stride <= work->batch.length; stride *= 4) {
     contender all[] = {
         {.name = "C loop", .job = work, .run = add_loop},

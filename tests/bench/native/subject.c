@@ -17,7 +17,8 @@ static void run_scalar(contender *self) {
 
 static void run_aggregate(contender *self) {
   const opened *state = self->state;
-  MUST(ferry_aggregation_update(state->aggregation, &self->job->batch, self->job->groups, &failure));
+  MUST(
+      ferry_aggregation_update(state->aggregation, &self->job->batch, self->job->groups, &failure));
 }
 
 static void publish_aggregate(contender *self) {

@@ -1,4 +1,5 @@
-// Contenders that call Java through JNI themselves. They join ferry's JVM, so all share its options.
+// Contenders that call Java through JNI themselves. They join ferry's JVM, so all share its
+// options.
 #include <dlfcn.h>
 #include <stdio.h>
 

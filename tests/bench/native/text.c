@@ -1,4 +1,4 @@
-// Cases on text, which run the functions of examples/java.
+// Cases on text.
 #include <string.h>
 
 #include "bench.h"
@@ -8,7 +8,7 @@ enum { ROWS = 65536 };
 
 static bool starts_character(char byte) { return (byte & 0xC0) != 0x80; }
 
-void mask_loop(contender *self) {
+static void mask_any_text(contender *self) {
   const int32_t *offsets = self->job->batch.columns->values;
   const char *data = self->job->batch.columns->data;
   int32_t *ends = (int32_t *)self->job->output.values + 1;
@@ -32,8 +32,7 @@ void mask_loop(contender *self) {
   }
 }
 
-// The fastest loop found for addresses that are known to be ASCII. It is wrong for any others.
-static void mask_ascii_loop(contender *self) {
+static void mask_ascii(contender *self) {
   const int32_t *offsets = self->job->batch.columns->values;
   const char *data = self->job->batch.columns->data;
   int32_t *ends = (int32_t *)self->job->output.values + 1;
@@ -50,6 +49,14 @@ static void mask_ascii_loop(contender *self) {
   }
 }
 
+// One vectorised look at the whole column lets ASCII skip all counting of characters.
+void mask_loop(contender *self) {
+  const uint8_t *data = self->job->batch.columns->data;
+  uint8_t seen = 0;
+  for (int64_t i = 0, size = self->job->batch.columns->data_size; i < size; i++) seen |= data[i];
+  (seen < 0x80 ? mask_ascii : mask_any_text)(self);
+}
+
 job *masking(int64_t rows) {
   ferry_column column = emails(rows);
   return new_job("VARCHAR", &column, 1, text_output(rows, column.data_size + 64));
@@ -57,11 +64,10 @@ job *masking(int64_t rows) {
 
 void bench_mask(void) {
   job *work = masking(sized(ROWS));
-  const char *strings = EXAMPLES "MaskEmail";
+  const char *strings = FUNCTIONS "#mask";
   const char *views = EXAMPLES "MaskEmailInPlace";
   contender all[] = {
       {.name = "C loop", .job = work, .run = mask_loop},
-      {.name = "C loop, ASCII only", .job = work, .run = mask_ascii_loop},
       through_ferry("ferry, views", work, (subject){.class_name = views}),
       through_ferry("ferry, views, guarded", work, (subject){.class_name = views, .guarded = true}),
       through_jni("method alone", work, "Masks$Alone", VECTOR_ROWS),
@@ -81,9 +87,9 @@ static ferry_builder *build_masks(contender *self) {
   ferry_type *type = NULL;
   ferry_builder *builder = NULL;
   MUST(ferry_type_parse("VARCHAR", NULL, &type, &failure));
-  MUST(ferry_builder_create(
-      type, &FERRY_OPTIONS(ferry_builder_options, .initial_bytes = self->stride), &builder,
-      &failure));
+  MUST(ferry_builder_create(type,
+                            &FERRY_OPTIONS(ferry_builder_options, .initial_bytes = self->stride),
+                            &builder, &failure));
   ferry_type_release(type);
   MUST(ferry_scalar_run(scalar_of(self), &self->job->batch, ferry_builder_output(builder),
                         &failure));

@@ -86,7 +86,7 @@ void bench_threads(void) {
     contender all[] = {
         form_team("C loop", &whole, parts, NULL),
         form_team("ferry, views", &whole, parts, EXAMPLES "MaskEmailInPlace"),
-        form_team("ferry, String", &whole, parts, EXAMPLES "MaskEmail"),
+        form_team("ferry, String", &whole, parts, FUNCTIONS "#mask"),
     };
     race("threads", size, all, COUNT(all));
     free_data();

@@ -9,10 +9,10 @@ public final class Additions {
   public static final class Direct extends Technique {
     @Override
     public void run(int first, int end) {
-      long a = in;
-      long b = secondIn;
-      long sums = out;
-      for (int row = first; row < end; row++) {
+      long a = in + 8L * first;
+      long b = secondIn + 8L * first;
+      long sums = out + 8L * first;
+      for (int row = 0, count = end - first; row < count; row++) {
         UNSAFE.putLong(null, sums + 8L * row, Functions.add(longAt(a, row), longAt(b, row)));
       }
     }

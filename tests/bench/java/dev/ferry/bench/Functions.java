@@ -3,6 +3,7 @@ package dev.ferry.bench;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
+import java.util.Arrays;
 
 /** The measured functions that are not among the examples. */
 public final class Functions {
@@ -22,6 +23,17 @@ public final class Functions {
       sum += value;
     }
     return sum;
+  }
+
+  /** About the least work that a method on Strings can do, so that the crossing shows. */
+  public static String mask(String email) {
+    int at = email.indexOf('@');
+    if (at <= 0) {
+      return email;
+    }
+    char[] characters = email.toCharArray();
+    Arrays.fill(characters, 1, at, '*');
+    return new String(characters);
   }
 
   /** An aggregate in Doris's convention. */

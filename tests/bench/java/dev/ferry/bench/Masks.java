@@ -1,12 +1,9 @@
 package dev.ferry.bench;
 
-import dev.ferry.examples.MaskEmail;
 import java.lang.reflect.Method;
 
 /** The techniques for masking an email address. */
 public final class Masks {
-  private static final MaskEmail MASK = new MaskEmail();
-
   private Masks() {}
 
   /** On strings that are ready, and with results that go nowhere. */
@@ -23,7 +20,7 @@ public final class Masks {
     public void run(int first, int end) {
       long total = 0;
       for (int row = first; row < end; row++) {
-        String masked = MASK.evaluate(emails[row]);
+        String masked = Functions.mask(emails[row]);
         total += masked.charAt(masked.length() / 2);
       }
       consumed += total;
@@ -32,7 +29,7 @@ public final class Masks {
     @Override
     public void publish() {
       for (int row = 0; row < rows; row++) {
-        putText(row, MASK.evaluate(emails[row]));
+        putText(row, Functions.mask(emails[row]));
       }
     }
   }
@@ -41,7 +38,7 @@ public final class Masks {
     @Override
     public void run(int first, int end) {
       for (int row = first; row < end; row++) {
-        putText(row, MASK.evaluate(textAt(row)));
+        putText(row, Functions.mask(textAt(row)));
       }
     }
   }
@@ -49,23 +46,23 @@ public final class Masks {
   public static final class Single extends Technique {
     @Override
     public void run(int row, int end) {
-      putText(row, MASK.evaluate(textAt(row)));
+      putText(row, Functions.mask(textAt(row)));
     }
   }
 
   public static final class Reflective extends Technique {
-    private Method evaluate;
+    private Method mask;
 
     @Override
     public void reset() throws NoSuchMethodException {
-      evaluate = MaskEmail.class.getMethod("evaluate", String.class);
-      evaluate.setAccessible(true);
+      mask = Functions.class.getMethod("mask", String.class);
+      mask.setAccessible(true);
     }
 
     @Override
     public void run(int first, int end) throws ReflectiveOperationException {
       for (int row = first; row < end; row++) {
-        putText(row, (String) evaluate.invoke(MASK, textAt(row)));
+        putText(row, (String) mask.invoke(null, textAt(row)));
       }
     }
   }
@@ -78,7 +75,7 @@ public final class Masks {
         texts[i] = textAt(first + i);
       }
       for (int i = 0; i < texts.length; i++) {
-        texts[i] = MASK.evaluate(texts[i]);
+        texts[i] = Functions.mask(texts[i]);
       }
       for (int i = 0; i < texts.length; i++) {
         putText(first + i, texts[i]);

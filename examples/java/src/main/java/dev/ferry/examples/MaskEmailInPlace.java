@@ -15,15 +15,17 @@ import dev.ferry.api.TextWriter;
 public class MaskEmailInPlace {
   public void evaluate(TextView email, TextWriter out) {
     int at = email.indexOf((byte) '@');
-    int kept = 0;
-    int characters = 0;
-    for (int i = 0; i < at; i++) {
-      // In UTF-8, a byte of the form 10xxxxxx continues a character.
-      characters += (email.byteAt(i) & 0xC0) == 0x80 ? 0 : 1;
-      kept += characters == 1 ? 1 : 0;
+    if (at <= 0) {
+      out.append(email);
+      return;
+    }
+    int kept = 1;
+    // In UTF-8, a byte of the form 10xxxxxx continues a character.
+    while ((email.byteAt(kept) & 0xC0) == 0x80) {
+      kept++;
     }
     out.append(email, 0, kept)
-        .repeat((byte) '*', Math.max(characters - 1, 0))
-        .append(email, Math.max(at, 0), email.length());
+        .repeat((byte) '*', email.codePointCount(kept, at))
+        .append(email, at, email.length());
   }
 }

@@ -2,6 +2,7 @@ package dev.ferry.runtime.aggregate;
 
 import dev.ferry.runtime.bridge.Failure;
 import dev.ferry.runtime.bridge.Status;
+import dev.ferry.runtime.loop.RowKernel;
 import java.util.List;
 
 /**
@@ -9,7 +10,7 @@ import java.util.List;
  */
 final class StateBudget {
   private static final int FIRST_STEP = 16;
-  private static final int LONGEST_STEP = 16_384;
+  private static final int LONGEST_STEP = RowKernel.LONGEST_RUN;
   private static final int SAMPLED_STATES = 128;
 
   private final StateTable table;

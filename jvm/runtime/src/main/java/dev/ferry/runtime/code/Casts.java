@@ -34,7 +34,7 @@ public final class Casts {
     }
     if (type.isPrimitive()) {
       Class<?> primitive = unboxed(wanted).isPrimitive() ? unboxed(wanted) : type;
-      return Expr.call(boxed(primitive), "valueOf", value.cast(primitive)).cast(wanted);
+      return box(value.cast(primitive)).cast(wanted);
     }
     if (wanted.isPrimitive()) {
       Class<?> primitive = unboxed(type).isPrimitive() ? unboxed(type) : wanted;
@@ -47,6 +47,19 @@ public final class Casts {
         code -> {
           value.push(code);
           code.out.visitTypeInsn(Opcodes.CHECKCAST, code.owner().nameOf(wanted));
+        });
+  }
+
+  // The JIT removes a constructed box that does not escape, but often keeps one from valueOf.
+  private static Expr box(Expr value) {
+    Class<?> type = value.type();
+    Class<?> box = boxed(type);
+    return Expr.emitting(
+        box,
+        code -> {
+          boolean cached = type != double.class && type != float.class;
+          boolean fresh = !cached || (type != boolean.class && code.owner().hidesIdentity());
+          (fresh ? Expr.construct(box, value) : Expr.call(box, "valueOf", value)).push(code);
         });
   }
 

@@ -8,6 +8,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import jdk.internal.access.SharedSecrets;
@@ -25,6 +26,7 @@ public final class ClassBuilder {
   private final List<Class<?>> constantTypes = new ArrayList<>();
   private final Map<Class<?>, Map<Object, Integer>> constantIndices = new HashMap<>();
   private int members;
+  private BooleanSupplier hidesIdentity = () -> false;
 
   /** {@code simpleName} shows in stack traces and profiles. */
   public ClassBuilder(String simpleName, Class<?> base) {
@@ -32,6 +34,15 @@ public final class ClassBuilder {
     this.base = base;
     writer.visit(
         Opcodes.V17, Opcodes.ACC_PUBLIC | Opcodes.ACC_FINAL, name, null, nameOf(base), null);
+  }
+
+  /** Says how to tell whether the code that this class calls cannot tell a box from a copy. */
+  public void hidesIdentityIf(BooleanSupplier condition) {
+    hidesIdentity = condition;
+  }
+
+  boolean hidesIdentity() {
+    return hidesIdentity.getAsBoolean();
   }
 
   static boolean isVisible(Class<?> type) {

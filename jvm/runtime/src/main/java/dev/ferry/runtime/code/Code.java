@@ -82,6 +82,11 @@ public final class Code {
     run(Expr.operation(void.class, Opcodes.ATHROW, throwable));
   }
 
+  /** Emits {@code return value}. */
+  public void exit(Expr value) {
+    run(Expr.operation(void.class, opcode(value.type(), Opcodes.IRETURN), value));
+  }
+
   public void ifThen(Expr condition, Runnable yes) {
     if (condition == Expr.TRUE) {
       yes.run();
@@ -123,8 +128,12 @@ public final class Code {
 
   /** Emits {@code for (int i = 0; i < count; i++) body(i)}. */
   public void repeat(Expr count, Consumer<Variable> body) {
-    Variable limit = let(count.cast(int.class));
-    Variable index = let(Expr.of(0));
+    repeat(Expr.of(0), count, body);
+  }
+
+  public void repeat(Expr first, Expr end, Consumer<Variable> body) {
+    Variable limit = let(end.cast(int.class));
+    Variable index = let(first);
     whileLoop(
         index.lessThan(limit),
         () -> {

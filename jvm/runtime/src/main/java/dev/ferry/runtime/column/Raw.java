@@ -24,14 +24,21 @@ public final class Raw {
   }
 
   public static Expr get(Class<?> type, Expr address) {
+    return get(type, Expr.zero(Object.class), address);
+  }
+
+  public static Expr get(Class<?> type, Expr object, Expr offset) {
     return Expr.invoke(
-        method("get", type, Object.class, long.class),
-        List.of(UNSAFE, Expr.zero(Object.class), address));
+        method("get", type, Object.class, long.class), List.of(UNSAFE, object, offset));
   }
 
   public static Expr put(Expr address, Expr value) {
+    return put(Expr.zero(Object.class), address, value);
+  }
+
+  public static Expr put(Expr object, Expr offset, Expr value) {
     Method put = method("put", value.type(), Object.class, long.class, value.type());
-    return Expr.invoke(put, List.of(UNSAFE, Expr.zero(Object.class), address, value));
+    return Expr.invoke(put, List.of(UNSAFE, object, offset, value));
   }
 
   static Class<?> integerOf(int width) {

@@ -4,6 +4,7 @@ import dev.ferry.api.SqlType;
 import dev.ferry.runtime.bridge.Failure;
 import dev.ferry.runtime.code.Code;
 import dev.ferry.runtime.code.Expr;
+import dev.ferry.runtime.code.Leaf;
 import dev.ferry.runtime.code.Reflection;
 import dev.ferry.runtime.convert.Conversions;
 import dev.ferry.runtime.convert.Decoder;
@@ -128,6 +129,11 @@ public final class EngineAggregates implements Convention {
     @Override
     public boolean skipsNull(int argument) {
       return match.skipsNull(argument);
+    }
+
+    @Override
+    public boolean callsLeaf() {
+      return match.takesOnlyNumbers() && Leaf.is(methods.type, (Method) match.overload().member());
     }
 
     @Override

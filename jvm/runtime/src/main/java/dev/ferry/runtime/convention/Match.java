@@ -1,5 +1,6 @@
 package dev.ferry.runtime.convention;
 
+import dev.ferry.runtime.code.Casts;
 import dev.ferry.runtime.code.Code;
 import dev.ferry.runtime.code.Expr;
 import dev.ferry.runtime.convert.Conversions;
@@ -26,6 +27,11 @@ public record Match(
   /** A primitive parameter cannot take NULL. */
   public boolean skipsNull(int argument) {
     return decoders.get(argument).type().isPrimitive();
+  }
+
+  /** Whether reading the arguments is quick, and runs none of an author's code. */
+  boolean takesOnlyNumbers() {
+    return decoders.stream().allMatch(decoder -> Casts.unboxed(decoder.type()).isPrimitive());
   }
 
   /** Emits the reading of every argument, and gives a value for each parameter. */

@@ -4,6 +4,7 @@ import dev.ferry.api.Emitter;
 import dev.ferry.api.SqlType;
 import dev.ferry.runtime.code.Code;
 import dev.ferry.runtime.code.Expr;
+import dev.ferry.runtime.code.Leaf;
 import dev.ferry.runtime.code.Reflection;
 import dev.ferry.runtime.column.SpanWriter;
 import dev.ferry.runtime.convert.Encoder;
@@ -51,6 +52,11 @@ final class PlainPlan {
     @Override
     public boolean skipsNull(int argument) {
       return method.skipsNulls() || match.skipsNull(argument);
+    }
+
+    @Override
+    public boolean callsLeaf() {
+      return match.takesOnlyNumbers() && Leaf.is(method.owner(), method.method());
     }
 
     @Override

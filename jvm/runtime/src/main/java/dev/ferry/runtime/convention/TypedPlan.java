@@ -5,11 +5,14 @@ import dev.ferry.api.Codec;
 import dev.ferry.api.Reversible;
 import dev.ferry.api.SkipNulls;
 import dev.ferry.api.SqlType;
+import dev.ferry.runtime.aggregate.FlatStates;
 import dev.ferry.runtime.aggregate.StateCodecs;
 import dev.ferry.runtime.bridge.Failure;
 import dev.ferry.runtime.bridge.Status;
 import dev.ferry.runtime.code.Code;
 import dev.ferry.runtime.code.Expr;
+import dev.ferry.runtime.code.Leaf;
+import dev.ferry.runtime.code.Reflection;
 import dev.ferry.runtime.convert.Conversions;
 import dev.ferry.runtime.convert.Encoder;
 import dev.ferry.runtime.loop.Arguments;
@@ -47,6 +50,7 @@ final class TypedPlan implements AggregatePlan {
   private final String schema;
   private final boolean skipsNulls;
   private final UserCode.Step<Opened> opener;
+  private final FlatStates flat;
 
   /** {@code ownSchema} is that of the author's codec, or null if there is none. */
   TypedPlan(
@@ -74,6 +78,7 @@ final class TypedPlan implements AggregatePlan {
     derived = ownSchema == null ? codecs.derive(parts.state()) : null;
     mutable = derived == null || codecs.sawMutable();
     schema = derived == null ? "codec " + ownSchema : derived.schema();
+    flat = flatten(parts.state().raw());
   }
 
   @Override
@@ -89,6 +94,30 @@ final class TypedPlan implements AggregatePlan {
   @Override
   public boolean skipsNull(int argument) {
     return skipsNulls || match.skipsNull(argument);
+  }
+
+  @Override
+  public boolean callsLeaf() {
+    return match.takesOnlyNumbers()
+        && !(match.overload().member() instanceof Constructor)
+        && isLeaf("add")
+        && (!canRemove() || isLeaf("remove"));
+  }
+
+  private boolean isLeaf(String name) {
+    Class<?> contract = name.equals("remove") ? Reversible.class : Aggregate.class;
+    return Leaf.is(type, Reflection.methods(contract, name).get(0));
+  }
+
+  // A state that can change must be known to nobody who could miss that it is a copy.
+  private FlatStates flatten(Class<?> state) {
+    FlatStates layout = FlatStates.of(state);
+    return layout != null && isLeaf("add") && (state.isRecord() || isLeaf("start")) ? layout : null;
+  }
+
+  @Override
+  public FlatStates flatStates() {
+    return flat;
   }
 
   @Override

@@ -11,6 +11,7 @@ import dev.ferry.runtime.bridge.Reply;
 import dev.ferry.runtime.bridge.Request;
 import dev.ferry.runtime.bridge.Status;
 import dev.ferry.runtime.loop.StandIn;
+import dev.ferry.runtime.plan.AggregatePlan;
 import dev.ferry.runtime.plan.CallSite;
 import dev.ferry.runtime.plan.Plan;
 import dev.ferry.runtime.plan.ScalarPlan;
@@ -79,7 +80,8 @@ final class CallHandle implements Handle {
     } else if (found.plan() instanceof TablePlan table) {
       instance = new TableInstance(found, table, new Request(frame).flag());
     } else {
-      instance = new Aggregation(found, new StateTable());
+      instance =
+          new Aggregation(found, new StateTable(((AggregatePlan) found.plan()).flatStates()));
     }
     Handles.give(frame, new InstanceHandle(instance));
     return Status.OK.ordinal();

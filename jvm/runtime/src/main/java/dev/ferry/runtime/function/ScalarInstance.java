@@ -51,8 +51,9 @@ final class ScalarInstance implements Instance {
           kernel.writeHeld();
           advance(frame, 1);
         } else {
-          kernel.run((int) (row - frame.get(Frame.ORIGIN)), (int) (end - row));
-          advance(frame, end - row);
+          int count = (int) Math.min(end - row, ScalarKernel.LONGEST_RUN);
+          kernel.run((int) (row - frame.get(Frame.ORIGIN)), count);
+          advance(frame, count);
         }
       } catch (Overflow e) {
         advance(frame, kernel.failedRow());

@@ -21,16 +21,19 @@ public final class Arguments {
   private final Expr row;
   private final IntPredicate mayBeNull;
   private final BiConsumer<Integer, Decoder> watcher;
+  private final Runnable leave;
 
-  Arguments(KernelBuilder kernel, Expr row, IntPredicate mayBeNull) {
-    this(kernel, row, mayBeNull, (index, decoder) -> {});
+  Arguments(KernelBuilder kernel, Expr row, IntPredicate mayBeNull, Runnable leave) {
+    this(kernel, row, mayBeNull, leave, (index, decoder) -> {});
   }
 
   private Arguments(
       KernelBuilder kernel,
       Expr row,
       IntPredicate mayBeNull,
+      Runnable leave,
       BiConsumer<Integer, Decoder> watcher) {
+    this.leave = leave;
     this.watcher = watcher;
     this.kernel = kernel;
     this.row = row;
@@ -53,12 +56,17 @@ public final class Arguments {
 
   /** The same arguments, in a helper method that has the row as {@code helperRow}. */
   public Arguments at(Expr helperRow) {
-    return new Arguments(kernel, helperRow, mayBeNull, watcher);
+    return new Arguments(kernel, helperRow, mayBeNull, null, watcher);
   }
 
   /** The same arguments, telling {@code told} how each is read. */
   Arguments watched(BiConsumer<Integer, Decoder> told) {
-    return new Arguments(kernel, row, mayBeNull, told);
+    return new Arguments(kernel, row, mayBeNull, leave, told);
+  }
+
+  /** Emits a step that few rows need. It must come before anything is done for the row. */
+  void rarely(Runnable step) {
+    (leave == null ? step : leave).run();
   }
 
   public Reader reader(int index) {

@@ -32,6 +32,8 @@ public final class KernelBuilder {
   private final List<Reader> inputs = new ArrayList<>();
   private final Writer output;
   private final Map<Class<?>, Expr> targets = new HashMap<>();
+  private Plan called;
+  private Boolean leaf;
 
   private KernelBuilder(Recipe<?> recipe, Layouts layouts) {
     owner = new ClassBuilder(recipe.base().getSimpleName(), recipe.base());
@@ -80,6 +82,19 @@ public final class KernelBuilder {
     }
   }
 
+  /** Names the plan whose method the kernel calls. Its bytecode is read only if that matters. */
+  void calls(Plan plan) {
+    called = plan;
+    owner.hidesIdentityIf(this::callsLeaf);
+  }
+
+  boolean callsLeaf() {
+    if (leaf == null) {
+      leaf = called.callsLeaf();
+    }
+    return leaf;
+  }
+
   ClassBuilder owner() {
     return owner;
   }
@@ -108,7 +123,12 @@ public final class KernelBuilder {
 
   /** The arguments of a row in which none is NULL. */
   Arguments clean(Expr row) {
-    return new Arguments(this, row, index -> false);
+    return new Arguments(this, row, index -> false, null);
+  }
+
+  /** As {@link #clean}, in a loop that is left with {@code leave} in place of any rare step. */
+  Arguments hasty(Expr row, Runnable leave) {
+    return new Arguments(this, row, index -> false, leave);
   }
 
   /** Emits: if (an argument that the plan skips is NULL) skipped; else taken(arguments); */
@@ -118,7 +138,7 @@ public final class KernelBuilder {
     code.ifElse(
         anyNull(skipping, row),
         skipped,
-        () -> taken.accept(new Arguments(this, row, index -> !plan.skipsNull(index))));
+        () -> taken.accept(new Arguments(this, row, index -> !plan.skipsNull(index), null)));
   }
 
   private Expr anyNull(List<Reader> readers, Expr row) {

@@ -6,39 +6,58 @@ import dev.ferry.runtime.code.Code;
 import dev.ferry.runtime.code.Expr;
 import dev.ferry.runtime.code.Variable;
 import dev.ferry.runtime.column.Raw;
+import dev.ferry.runtime.column.ScalarWriter;
 import dev.ferry.runtime.memory.Memory;
 import dev.ferry.runtime.plan.Plan;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** A loop over rows. Rows without NULL have a call site of their own, so that no box is made. */
 public abstract class RowKernel extends Kernel {
+  /** The most rows for one {@link #run}, so that an entry shows progress even if no row does. */
+  public static final int LONGEST_RUN = 16_384;
+
+  /** With more arguments than this, even a leaf's run may be long while it is interpreted. */
+  private static final int MOST_UNWATCHED_ARGUMENTS = 8;
+
+  private static final long NO_SUSPECTS = Memory.UNSAFE.allocateMemory(4);
+
+  static {
+    Memory.UNSAFE.putInt(null, NO_SUSPECTS, Integer.MAX_VALUE);
+  }
+
   /** The row, counted from the loop's row 0, at which it threw. */
   protected int failedRow;
 
   /** The next entry of the frame's SUSPECTS. */
   private long suspects;
 
-  protected abstract void dense(int count);
+  /** Runs rows in which nothing is NULL, up to one that needs a rare step. Returns that row. */
+  protected abstract int dense(int first, int end);
 
-  protected abstract void sparse(int count, long nextSuspect, int base);
+  protected abstract void general(int first, int end, long nextSuspect, int base);
 
   /** Takes the frame's list of rows that may hold a NULL. */
   public final void watchSuspects(Frame frame) {
-    suspects = frame.get(Frame.SUSPECTS);
+    suspects = frame.get(Frame.SUSPECTS) == 0 ? NO_SUSPECTS : frame.get(Frame.SUSPECTS);
   }
 
   /** Runs {@code count} rows from the located one, which is {@code base} rows past the origin. */
-  public final void run(int base, int count) {
-    failedRow = 0;
-    while (suspects != 0 && Memory.UNSAFE.getInt(null, suspects) < base) {
+  public void run(int base, int count) {
+    run(base, 0, count);
+  }
+
+  final void run(int base, int first, int end) {
+    failedRow = first;
+    Objects.checkIndex(end, LONGEST_RUN + 1);
+    while (Memory.UNSAFE.getInt(null, suspects) - base < first) {
       suspects += 4;
     }
-    if (suspects == 0 || Memory.UNSAFE.getInt(null, suspects) - base >= count) {
-      dense(count);
-    } else {
-      sparse(count, suspects, base);
+    int next = Memory.UNSAFE.getInt(null, suspects) - base >= end ? dense(first, end) : first;
+    if (next < end) {
+      general(next, end, suspects, base);
     }
   }
 
@@ -53,10 +72,16 @@ public abstract class RowKernel extends Kernel {
     void skipped(Code code, Expr row);
   }
 
-  // Emits: void dense(count) { for (i < count) clean(i); }
-  //        void sparse(count, ...) { for (i < count) if (i == the next suspect) checked(i); else
-  // clean(i); }
+  // Emits: int dense(...) { for (i < end) clean(i); }
+  //        void general(...) { for (i < end) if (i == nextSuspect) checked(i); else clean(i); }
+  // A call in a loop, however rare, makes the JIT load every field again for each row. So `dense`
+  // has none of its own, and leaves the rest of its rows to `general`.
   static void emit(KernelBuilder kernel, Plan plan, boolean timed, Body body) {
+    boolean watched =
+        timed
+            && !(kernel.inputs().size() <= MOST_UNWATCHED_ARGUMENTS
+                && (kernel.output() == null || kernel.output() instanceof ScalarWriter)
+                && kernel.callsLeaf());
     ClassBuilder owner = kernel.owner();
     Function<List<Expr>, Expr> checked =
         owner.helper(
@@ -71,21 +96,33 @@ public abstract class RowKernel extends Kernel {
                   arguments -> body.taken(code, arguments));
               return null;
             });
-    owner.procedure(
+    owner.method(
         "dense",
-        List.of(int.class),
-        code -> loop(code, kernel, timed, i -> body.taken(code, kernel.clean(i.cast(long.class)))));
-    owner.procedure(
-        "sparse",
-        List.of(int.class, long.class, int.class),
+        int.class,
+        List.of(int.class, int.class),
         code -> {
-          Variable entry = code.parameter(1);
-          Expr suspect = Raw.get(int.class, entry).minus(code.parameter(2));
+          loop(
+              code,
+              kernel,
+              watched,
+              code.parameter(0),
+              code.parameter(1),
+              i -> body.taken(code, kernel.hasty(i.cast(long.class), () -> code.exit(i))));
+          return code.parameter(1);
+        });
+    owner.procedure(
+        "general",
+        List.of(int.class, int.class, long.class, int.class),
+        code -> {
+          Variable entry = code.parameter(2);
+          Expr suspect = Raw.get(int.class, entry).minus(code.parameter(3));
           Variable next = code.let(suspect);
           loop(
               code,
               kernel,
-              timed,
+              watched,
+              code.parameter(0),
+              code.parameter(1),
               i ->
                   code.ifElse(
                       i.is(next),
@@ -98,9 +135,12 @@ public abstract class RowKernel extends Kernel {
         });
   }
 
-  private static void loop(Code code, KernelBuilder kernel, boolean timed, Consumer<Expr> row) {
+  private static void loop(
+      Code code, KernelBuilder kernel, boolean timed, Expr first, Expr end, Consumer<Expr> row) {
     code.repeat(
-        code.parameter(0),
+        // The JIT folds addresses better once it knows that the rows' numbers are small.
+        first.masked(2 * LONGEST_RUN - 1),
+        end.masked(2 * LONGEST_RUN - 1),
         i ->
             code.attempt(
                 () -> {

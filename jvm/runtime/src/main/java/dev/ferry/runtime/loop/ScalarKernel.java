@@ -27,6 +27,7 @@ public abstract class ScalarKernel extends RowKernel {
         plan.result(),
         Site.Role.PREMARKED,
         kernel -> {
+          kernel.calls(plan);
           kernel.addWrite(plan.encoder());
           emit(
               kernel,

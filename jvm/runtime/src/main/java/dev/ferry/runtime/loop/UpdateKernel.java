@@ -1,12 +1,14 @@
 package dev.ferry.runtime.loop;
 
 import dev.ferry.api.SqlType;
+import dev.ferry.runtime.aggregate.FlatStates;
 import dev.ferry.runtime.aggregate.StateTable;
 import dev.ferry.runtime.code.Code;
 import dev.ferry.runtime.code.Expr;
 import dev.ferry.runtime.code.Variable;
 import dev.ferry.runtime.column.Raw;
 import dev.ferry.runtime.column.Site;
+import dev.ferry.runtime.memory.Memory;
 import dev.ferry.runtime.plan.AggregatePlan;
 import java.util.List;
 
@@ -17,8 +19,22 @@ public abstract class UpdateKernel extends RowKernel {
     Object stateOf(int group) throws Throwable;
   }
 
+  /** Past this many pages the states outgrow the caches, and are fetched ahead of their rows. */
+  private static final int MOST_CACHED_PAGES = 32;
+
+  private static final int ROWS_AHEAD = 256;
+
   protected Object[][] pages;
+  protected byte[][] flatPages;
+
+  /** The first flat page if there is no other, or else null. */
+  protected byte[] onlyPage;
+
   protected long groups;
+
+  /** Keeps the JIT from dropping the loads that fetch states. */
+  int fetched;
+
   private StateTable table;
   private Starter starter;
 
@@ -31,13 +47,39 @@ public abstract class UpdateKernel extends RowKernel {
   public final void locateStates(StateTable states, Starter fallback, long groupOfFirst) {
     table = states;
     starter = fallback;
-    pages = states.pages();
+    takePages();
     groups = groupOfFirst;
   }
 
-  public final Object missing(int group) throws Throwable {
+  private void takePages() {
+    Object[] known = table.pages();
+    if (known instanceof byte[][] bytes) {
+      flatPages = bytes;
+      onlyPage = bytes.length == 1 ? bytes[0] : null;
+    } else {
+      pages = (Object[][]) known;
+    }
+  }
+
+  // A loop that only loads has many more cache misses under way at once than one that adds rows.
+  @Override
+  public final void run(int base, int count) {
+    if (groups == 0 || table.pages().length <= MOST_CACHED_PAGES) {
+      run(base, 0, count);
+      return;
+    }
+    for (int first = 0; first < count; first += ROWS_AHEAD) {
+      int end = Math.min(count, first + ROWS_AHEAD);
+      fetched += table.fetch(groups + 4L * first, end - first);
+      run(base, first, end);
+    }
+  }
+
+  /** Starting a state may hang even where adding a row cannot, so this always notes progress. */
+  public final Object missing(int group, long row) throws Throwable {
+    Memory.UNSAFE.putLong(null, progress, row);
     Object state = starter.stateOf(group);
-    pages = table.pages();
+    takePages();
     return state;
   }
 
@@ -50,6 +92,7 @@ public abstract class UpdateKernel extends RowKernel {
         null,
         Site.Role.PLAIN,
         kernel -> {
+          kernel.calls(plan);
           addStep(kernel, plan, "add", true);
           addStep(kernel, plan, "remove", plan.canRemove());
           emit(
@@ -57,33 +100,67 @@ public abstract class UpdateKernel extends RowKernel {
               plan,
               timed,
               new Body() {
-                // Emits: state = pages[group]; if (state == null) state = missing(group);
-                //        next = add(state, arguments); if (next != state) pages[group] = next;
                 @Override
                 public void taken(Code code, Arguments row) {
                   Expr numbers = kernel.field(long.class, "groups");
-                  Expr known = kernel.field(Object[][].class, "pages");
-                  Expr group =
-                      code.let(
-                          numbers
-                              .is(0)
-                              .choose(
-                                  Expr.of(0),
-                                  Raw.get(int.class, numbers.plus(row.row().times(4)))));
-                  Variable state = code.let(Expr.call(StateTable.class, "find", known, group));
-                  code.ifThen(
-                      state.isNull(),
-                      () -> code.set(state, code.owner().self().call("missing", group)));
-                  Expr next = code.let(plan.add(code, row, state));
-                  code.ifThen(
-                      next.is(state).not(),
-                      () -> code.run(Expr.call(StateTable.class, "replace", known, group, next)));
+                  Expr number = Raw.get(int.class, numbers.plus(row.row().times(4)));
+                  Expr group = code.let(numbers.is(0).choose(Expr.of(0), number));
+                  Expr missing = code.owner().self().call("missing", group, row.row());
+                  if (plan.flatStates() == null) {
+                    addToObject(code, plan, row, group, missing);
+                  } else {
+                    addToBytes(code, plan, row, group, missing);
+                  }
                 }
 
                 @Override
                 public void skipped(Code code, Expr row) {}
               });
         });
+  }
+
+  // Emits: state = pages[group]; if (state == null) state = missing(group);
+  //        next = add(state, arguments); if (next != state) pages[group] = next;
+  private static void addToObject(
+      Code code, AggregatePlan plan, Arguments row, Expr group, Expr missing) {
+    Expr known = code.owner().inherited(Object[][].class, "pages");
+    Variable state = code.let(Expr.call(StateTable.class, "find", known, group));
+    code.ifThen(state.isNull(), () -> row.rarely(() -> code.set(state, missing)));
+    Expr next = code.let(plan.add(code, row, state));
+    code.ifThen(
+        next.is(state).not(),
+        () -> code.run(Expr.call(StateTable.class, "replace", known, group, next)));
+  }
+
+  // Emits: if (the group is empty) missing(group); store(group, add(load(group), arguments));
+  private static void addToBytes(
+      Code code, AggregatePlan plan, Arguments row, Expr group, Expr missing) {
+    FlatStates flat = plan.flatStates();
+    Expr known = code.owner().inherited(byte[][].class, "flatPages");
+    Expr only = code.owner().inherited(byte[].class, "onlyPage");
+    Expr found = Expr.call(StateTable.class, "pageOf", known, group);
+    Variable page = code.let(only);
+    Variable place = code.declare(long.class);
+    Runnable start =
+        () ->
+            row.rarely(
+                () -> {
+                  code.run(missing);
+                  code.set(page, found);
+                  code.set(place, flat.placeOf(group));
+                });
+    code.ifElse(
+        page.isNull(),
+        () -> {
+          code.set(page, found);
+          code.set(place, flat.placeOf(group));
+          code.ifThen(flat.isEmpty(page, place), start);
+        },
+        () -> {
+          code.set(place, flat.placeInFirstPage(group));
+          code.ifThen(FlatStates.isInFirstPage(group).not().or(flat.isEmpty(page, place)), start);
+        });
+    flat.store(code, page, place, plan.add(code, row, flat.load(code, page, place)));
   }
 
   private static void addStep(

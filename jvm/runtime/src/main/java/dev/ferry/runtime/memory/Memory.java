@@ -85,14 +85,39 @@ public final class Memory {
       return seen;
     }
     long last = length - 8L;
-    for (long i = 0; i < last; i += 8) {
-      long word = UNSAFE.getLong(null, address + i);
-      UNSAFE.putLongUnaligned(bytes, BYTES + i, word);
-      seen |= word;
+    long at = 0;
+    for (; at < last - 24; at += 8) {
+      seen |= readWord(address, bytes, at);
     }
-    long word = UNSAFE.getLong(null, address + last);
-    UNSAFE.putLongUnaligned(bytes, BYTES + last, word);
-    return seen | word;
+    return seen
+        | readWord(address, bytes, at)
+        | readWord(address, bytes, least(at + 8, last))
+        | readWord(address, bytes, least(at + 16, last))
+        | readWord(address, bytes, last);
+  }
+
+  // The last four words of a copy overlap as much as they must, so that no branch depends on the
+  // length of a value of 8 to 32 bytes. Math.min on longs would be such a branch.
+  private static long least(long left, long right) {
+    return Math.min((int) left, (int) right);
+  }
+
+  private static long readWord(long address, byte[] bytes, long at) {
+    long word = UNSAFE.getLong(null, address + at);
+    UNSAFE.putLongUnaligned(bytes, BYTES + at, word);
+    return word;
+  }
+
+  private static long writeWord(byte[] bytes, long address, long at) {
+    long word = UNSAFE.getLongUnaligned(bytes, BYTES + at);
+    UNSAFE.putLong(null, address + at, word);
+    return word;
+  }
+
+  private static long copyWord(long from, long to, long at) {
+    long word = UNSAFE.getLong(null, from + at);
+    UNSAFE.putLong(null, to + at, word);
+    return word;
   }
 
   /** Copies all of {@code bytes} by words, and returns all of them or-ed together. */
@@ -106,14 +131,30 @@ public final class Memory {
       return seen;
     }
     long last = bytes.length - 8L;
-    for (long i = 0; i < last; i += 8) {
-      long word = UNSAFE.getLongUnaligned(bytes, BYTES + i);
-      UNSAFE.putLong(null, address + i, word);
-      seen |= word;
+    long at = 0;
+    for (; at < last - 24; at += 8) {
+      seen |= writeWord(bytes, address, at);
     }
-    long word = UNSAFE.getLongUnaligned(bytes, BYTES + last);
-    UNSAFE.putLong(null, address + last, word);
-    return seen | word;
+    return seen
+        | writeWord(bytes, address, at)
+        | writeWord(bytes, address, least(at + 8, last))
+        | writeWord(bytes, address, least(at + 16, last))
+        | writeWord(bytes, address, last);
+  }
+
+  /** As {@link #write(byte[], long)}. It may also store zeros past them, within {@code room}. */
+  public static long write(byte[] bytes, long address, long room) {
+    // An array is padded to whole words, so a short one is read as two words, or one of them twice.
+    if (BYTES % 8 != 0 || bytes.length == 0 || bytes.length > 16 || room < 16) {
+      return write(bytes, address);
+    }
+    int last = (bytes.length - 1) & 8;
+    long kept = -1L >>> (-8 * bytes.length);
+    long tail = UNSAFE.getLong(bytes, BYTES + last) & kept;
+    long head = UNSAFE.getLong(bytes, BYTES) & (-(last >> 3));
+    UNSAFE.putLong(null, address, head);
+    UNSAFE.putLong(null, address + last, tail);
+    return head | tail;
   }
 
   /** Copies {@code bytes} if they fit in {@code room}, and returns their length either way. */
@@ -131,14 +172,15 @@ public final class Memory {
     }
     long seen = 0;
     long last = length - 8L;
-    for (long i = 0; i < last; i += 8) {
-      long word = UNSAFE.getLong(null, from + i);
-      UNSAFE.putLong(null, to + i, word);
-      seen |= word;
+    long at = 0;
+    for (; at < last - 24; at += 8) {
+      seen |= copyWord(from, to, at);
     }
-    long word = UNSAFE.getLong(null, from + last);
-    UNSAFE.putLong(null, to + last, word);
-    return seen | word;
+    return seen
+        | copyWord(from, to, at)
+        | copyWord(from, to, least(at + 8, last))
+        | copyWord(from, to, least(at + 16, last))
+        | copyWord(from, to, last);
   }
 
   private static long copyShort(long from, long to, int length) {

@@ -117,8 +117,8 @@ public final class Sink extends Lease implements TextWriter {
     if (count < 0) {
       throw new IllegalArgumentException("count is negative: " + count);
     }
-    // Whole words are stored, so up to eight bytes past the run must be free.
-    if (count > Memory.MAX_LENGTH || !fits(count + 8)) {
+    // Whole words are stored, so up to 16 bytes past the run must be free.
+    if (count > Memory.MAX_LENGTH || !fits(count + 16)) {
       byte[] bytes = new byte[Memory.checkedLength(count)];
       Arrays.fill(bytes, value);
       return append(bytes);
@@ -128,7 +128,8 @@ public final class Sink extends Lease implements TextWriter {
     next += count;
     do {
       UNSAFE.putLong(null, at, word);
-      at += 8;
+      UNSAFE.putLong(null, at + 8, word);
+      at += 16;
     } while (at < next);
     seen |= word;
     return this;

@@ -57,7 +57,7 @@ public final class Utf8 {
     if (UNSAFE.getByte(text, CODER) == LATIN1) {
       byte[] bytes = (byte[]) UNSAFE.getReference(text, VALUE);
       if (Memory.checkedLength(bytes.length) <= room
-          && (Memory.write(bytes, address) & Memory.HIGH_BITS) == 0) {
+          && (Memory.write(bytes, address, room) & Memory.HIGH_BITS) == 0) {
         return bytes.length;
       }
     }

@@ -53,20 +53,33 @@ public final class View extends Lease implements TextView {
       return scan(value, (int) at);
     }
     long pattern = (value & 0xFF) * LOW_BITS;
-    for (; at < last; at += 8) {
-      long found = zeroBytes(UNSAFE.getLong(null, address + at) ^ pattern);
+    // Two words at a time, with no branch on which of them has the byte.
+    for (; at + 8 <= last; at += 16) {
+      int low = Long.numberOfTrailingZeros(zeroBytes(wordAt(at) ^ pattern));
+      int high = Long.numberOfTrailingZeros(zeroBytes(wordAt(at + 8) ^ pattern));
+      int bits = low + (high & -(low >> 6));
+      if (bits < 128) {
+        return (int) at + (bits >> 3);
+      }
+    }
+    if (at < last) {
+      long found = zeroBytes(wordAt(at) ^ pattern);
       if (found != 0) {
         return (int) at + (Long.numberOfTrailingZeros(found) >> 3);
       }
+      at += 8;
     }
     if (at >= length) {
       return -1;
     }
     // The last word overlaps bytes that were searched or skipped: shift those out.
     long skipped = (at - last) * 8;
-    long found =
-        zeroBytes((UNSAFE.getLong(null, address + last) ^ pattern) >>> skipped) & (-1L >>> skipped);
+    long found = zeroBytes((wordAt(last) ^ pattern) >>> skipped) & (-1L >>> skipped);
     return found == 0 ? -1 : (int) at + (Long.numberOfTrailingZeros(found) >> 3);
+  }
+
+  private long wordAt(long index) {
+    return UNSAFE.getLong(null, address + index);
   }
 
   // Its lowest set bit is in the first byte of `word` that is zero.
@@ -93,10 +106,25 @@ public final class View extends Lease implements TextView {
   }
 
   @Override
-  public int codePointCount() {
+  public int codePointCount(int from, int to) {
+    Objects.checkFromToIndex(from, to, length());
+    if (to - from <= 16
+        && from <= length - 16
+        && ((wordAt(from) | wordAt(from + 8L)) & Memory.HIGH_BITS) == 0) {
+      return to - from;
+    }
+    return to - from - continuations(from, to);
+  }
+
+  // In UTF-8, a byte of the form 10xxxxxx continues a character.
+  private int continuations(int from, int to) {
     int count = 0;
-    for (int i = 0, end = length(); i < end; i++) {
-      count += (UNSAFE.getByte(null, address + i) & 0xC0) == 0x80 ? 0 : 1;
+    for (; from <= to - 8; from += 8) {
+      long word = wordAt(from);
+      count += Long.bitCount(word & ~(word << 1) & Memory.HIGH_BITS);
+    }
+    for (; from < to; from++) {
+      count += (UNSAFE.getByte(null, address + from) & 0xC0) == 0x80 ? 1 : 0;
     }
     return count;
   }

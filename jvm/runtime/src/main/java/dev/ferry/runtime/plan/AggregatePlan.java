@@ -1,5 +1,6 @@
 package dev.ferry.runtime.plan;
 
+import dev.ferry.runtime.aggregate.FlatStates;
 import dev.ferry.runtime.code.Code;
 import dev.ferry.runtime.code.Expr;
 import dev.ferry.runtime.convert.Decoder;
@@ -13,6 +14,11 @@ public interface AggregatePlan extends Plan {
 
   /** Emits the adding of one row, and gives the new state, which may be {@code state} itself. */
   Expr add(Code code, Arguments arguments, Expr state);
+
+  /** How the states lie as bytes, or null if they are kept as objects. */
+  default FlatStates flatStates() {
+    return null;
+  }
 
   default boolean canRemove() {
     return false;

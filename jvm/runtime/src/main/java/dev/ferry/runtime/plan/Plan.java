@@ -16,6 +16,11 @@ public interface Plan {
     return false;
   }
 
+  /** Whether all that the loop calls for a row is a {@link dev.ferry.runtime.code.Leaf}. */
+  default boolean callsLeaf() {
+    return false;
+  }
+
   /**
    * A value that is equal for plans that emit the same code for the same types, so that a later
    * query finds its loop compiled. By default a plan shares its loop with no other.

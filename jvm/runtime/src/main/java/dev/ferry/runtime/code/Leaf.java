@@ -1,0 +1,185 @@
+package dev.ferry.runtime.code;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.HashSet;
+import java.util.Set;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassVisitor;
+import org.objectweb.asm.Handle;
+import org.objectweb.asm.Label;
+import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
+
+/**
+ * Tells from its bytecode whether a method is a leaf: a short run of arithmetic with no loop or
+ * lock, which neither keeps an object nor compares two by identity. A leaf cannot hang, and cannot
+ * tell an argument from a copy, so its loop may take short cuts. In any doubt the answer is no.
+ */
+public final class Leaf {
+  /** Calls and field accesses in all. It also ends recursion. */
+  private static final int MOST_STEPS = 48;
+
+  private static final Set<String> ARITHMETIC =
+      Set.of("Math", "Boolean", "Byte", "Short", "Integer", "Long", "Float", "Double");
+
+  private final Class<?> receiver;
+  private int steps;
+
+  private Leaf(Class<?> receiver) {
+    this.receiver = receiver;
+  }
+
+  /** Whether {@code method} is a leaf for an object of exactly the class {@code receiver}. */
+  public static boolean is(Class<?> receiver, Method method) {
+    return new Leaf(receiver)
+        .admits(receiver, method.getName(), Type.getMethodDescriptor(method), false);
+  }
+
+  // If `overridable`, the call may reach a subclass of `owner`.
+  private boolean admits(Class<?> owner, String name, String descriptor, boolean overridable) {
+    if (owner.getClassLoader() == null) {
+      return isArithmetic(owner, name, descriptor);
+    }
+    Body body = new Body(owner);
+    try (InputStream bytes =
+        owner.getResourceAsStream("/" + Type.getInternalName(owner) + ".class")) {
+      new ClassReader(bytes)
+          .accept(
+              new ClassVisitor(Opcodes.ASM9) {
+                @Override
+                public MethodVisitor visitMethod(
+                    int access, String found, String type, String generic, String[] thrown) {
+                  return found.equals(name) && type.equals(descriptor) ? body.of(access) : null;
+                }
+              },
+              ClassReader.SKIP_DEBUG | ClassReader.SKIP_FRAMES);
+    } catch (IOException | RuntimeException e) {
+      return false;
+    }
+    if (body.access == null) {
+      return !owner.isInterface() && admits(owner.getSuperclass(), name, descriptor, overridable);
+    }
+    return body.admitted
+        && (!overridable || (body.access & (Opcodes.ACC_FINAL | Opcodes.ACC_PRIVATE)) != 0);
+  }
+
+  private static boolean isArithmetic(Class<?> owner, String name, String descriptor) {
+    if (name.equals("<init>")) {
+      return owner == Object.class || owner == Record.class;
+    }
+    return owner.getPackageName().equals("java.lang")
+        && ARITHMETIC.contains(owner.getSimpleName())
+        && descriptor.matches("\\([ZBSIJFD]*\\)" + (name.equals("valueOf") ? ".*" : "[ZBSIJFD]"));
+  }
+
+  private final class Body extends MethodVisitor {
+    private final Class<?> owner;
+    private final Set<Label> passed = new HashSet<>();
+    private Integer access;
+    private boolean admitted;
+
+    Body(Class<?> owner) {
+      super(Opcodes.ASM9);
+      this.owner = owner;
+    }
+
+    Body of(int flags) {
+      access = flags;
+      admitted =
+          (flags & (Opcodes.ACC_SYNCHRONIZED | Opcodes.ACC_NATIVE | Opcodes.ACC_ABSTRACT)) == 0;
+      return this;
+    }
+
+    @Override
+    public void visitLabel(Label label) {
+      passed.add(label);
+    }
+
+    @Override
+    public void visitJumpInsn(int opcode, Label target) {
+      admitted &=
+          !passed.contains(target) && opcode != Opcodes.IF_ACMPEQ && opcode != Opcodes.IF_ACMPNE;
+    }
+
+    @Override
+    public void visitLookupSwitchInsn(Label otherwise, int[] keys, Label[] targets) {
+      visitJumpInsn(Opcodes.GOTO, otherwise);
+      for (Label target : targets) {
+        visitJumpInsn(Opcodes.GOTO, target);
+      }
+    }
+
+    @Override
+    public void visitTableSwitchInsn(int least, int most, Label otherwise, Label... targets) {
+      visitLookupSwitchInsn(otherwise, null, targets);
+    }
+
+    @Override
+    public void visitInsn(int opcode) {
+      admitted &= opcode != Opcodes.MONITORENTER && opcode != Opcodes.AASTORE;
+    }
+
+    @Override
+    public void visitIntInsn(int opcode, int operand) {
+      admitted &= opcode != Opcodes.NEWARRAY;
+    }
+
+    @Override
+    public void visitTypeInsn(int opcode, String type) {
+      admitted &= opcode != Opcodes.ANEWARRAY;
+    }
+
+    @Override
+    public void visitMultiANewArrayInsn(String descriptor, int dimensions) {
+      admitted = false;
+    }
+
+    @Override
+    public void visitTryCatchBlock(Label start, Label end, Label handler, String type) {
+      admitted = false;
+    }
+
+    @Override
+    public void visitInvokeDynamicInsn(String name, String type, Handle maker, Object... given) {
+      admitted = false;
+    }
+
+    // Touching another class's static field could run its initialiser.
+    @Override
+    public void visitFieldInsn(int opcode, String holder, String name, String descriptor) {
+      boolean isStatic = opcode == Opcodes.GETSTATIC || opcode == Opcodes.PUTSTATIC;
+      boolean reads = opcode == Opcodes.GETSTATIC || opcode == Opcodes.GETFIELD;
+      admitted &=
+          ++steps <= MOST_STEPS
+              && (reads || descriptor.length() == 1)
+              && (!isStatic || holder.equals(Type.getInternalName(owner)));
+    }
+
+    @Override
+    public void visitMethodInsn(
+        int opcode, String holder, String name, String descriptor, boolean onInterface) {
+      if (!admitted || ++steps > MOST_STEPS) {
+        admitted = false;
+      } else if (steps == 1 && (access & Opcodes.ACC_BRIDGE) != 0) {
+        admitted = admits(receiver, name, descriptor, false);
+      } else {
+        admitted = admitsCall(opcode, holder, name, descriptor);
+      }
+    }
+
+    private boolean admitsCall(int opcode, String holder, String name, String descriptor) {
+      try {
+        Class<?> called = Class.forName(holder.replace('/', '.'), false, owner.getClassLoader());
+        boolean dispatched = opcode == Opcodes.INVOKEVIRTUAL || opcode == Opcodes.INVOKEINTERFACE;
+        return admits(
+            called, name, descriptor, dispatched && !Modifier.isFinal(called.getModifiers()));
+      } catch (ClassNotFoundException | LinkageError e) {
+        return false;
+      }
+    }
+  }
+}
