@@ -156,14 +156,15 @@ def test_typed_and_nested_columns_keep_their_types(merge, tmp_path):
             "tags": [["a", None], None, []],
             "id": pa.array([1, 2, 1], pa.int16()),
             "point": [{"x": 1.5}, {"x": None}, None],
-            "at": pa.array([3, 2, 1], pa.timestamp("us")),
+            "at": pa.array([3, 2, 1], pa.timestamp("ns", "UTC")),
         }
     )
     pq.write_table(table, tmp_path / "in.parquet")
     options = ["-o", "out.parquet"]
     merge(None, "primaryKey=id", "preCombineField=at", source="in.parquet", options=options)
     merged = pq.read_table(tmp_path / "out.parquet")
-    assert merged.to_pylist() == table.to_pylist()[:2]
+    assert merged.drop("at").to_pylist() == table.drop("at").to_pylist()[:2]
+    assert merged["at"].equals(table["at"][:2])
     assert merged["id"].type == pa.int16()
 
 

@@ -204,6 +204,12 @@ def test_parquet_columns_pass_through(run, shared_data, tmp_path, name):
     assert after == [(*row, 200) for row in before]
 
 
+def test_a_decimal_too_wide_for_duckdb_is_refused(run, tmp_path):
+    wide = pa.array([Decimal(10**45 + 1)], pa.decimal256(50, 0))
+    pq.write_table(pa.table({"a": wide}), tmp_path / "in.parquet")
+    assert "more than 38 digits" in run("Inverse", "5", source="in.parquet", status=1).stderr
+
+
 def test_types_never_round_a_typed_column(run, tmp_path):
     pq.write_table(pa.table({"a": [1.0, 2.5]}), tmp_path / "in.parquet")
     done = run("Show#whole", "a", None, "--types", "INT", source="in.parquet", status=1)

@@ -185,21 +185,31 @@ ferry_status database_ferry_type(database *db, const char *text, ferry_type **ou
   return status;
 }
 
+// duck_type_nearest also serves older releases, which lack TIMESTAMPTZ_NS.
+static bool has_type(database *db, const ferry_type *type) {
+  ferry_type *same = NULL;
+  ferry_error ignored;
+  bool has = database_ferry_type(db, ferry_type_text(type), &same, &ignored) == FERRY_OK &&
+             ferry_type_equal(type, same);
+  ferry_type_release(same);
+  return has;
+}
+
 ferry_status database_type_text(database *db, const ferry_type *type, char **out,
                                 ferry_error *error) {
   *out = NULL;
-  ferry_type *nearest = NULL;
   db_type theirs = NULL;
   idx_t length = 0;
-  ferry_status status = duck_type_nearest(type, false, &nearest, error);
-  if (status == FERRY_OK) status = duck_v2_type_from_ferry(db->factory, nearest, &theirs, error);
+  ferry_status status =
+      has_type(db, type)
+          ? DB(factory_create_type_from_text, db->factory, DUCK_STR(ferry_type_text(type)), &theirs)
+          : duck_v2_type_from_ferry(db->factory, type, &theirs, error);
   if (status == FERRY_OK) status = DB(logical_type_to_text, theirs, NULL, 0, &length);
   if (status == FERRY_OK) {
     *out = allocate(length + 1, 1);
     status = DB(logical_type_to_text, theirs, *out, length + 1, &length);
   }
   duckdb_v2_logical_type_destroy(&theirs);
-  ferry_type_release(nearest);
   return status;
 }
 

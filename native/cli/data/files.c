@@ -55,6 +55,7 @@ static ferry_status spool(const char *input, const char *scratch, file_set *file
   if (to >= 0) close(to);
   if (!standard) close(from);
   if (fault == 0) return FERRY_OK;
+  if (fault == EINTR) return duck_fail(error, FERRY_CANCELLED, "interrupted");
   return duck_fail(error, FERRY_IO, "cannot copy %s into %s: %s", input, scratch, strerror(fault));
 }
 

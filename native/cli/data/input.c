@@ -15,6 +15,22 @@ input_column *input_add(input *in, const char *name, origin from, const char *ty
   return &in->columns[index];
 }
 
+// DuckDB would read such a column as DOUBLE.
+static ferry_status refuse_wide_decimals(input *in, ferry_error *error) {
+  char *sql = text_format("SELECT name FROM parquet_schema(");
+  files_append_list(&sql, &in->files, 0, in->files.paths.count);
+  text_append(&sql, ") WHERE precision > 38 LIMIT 1");
+  text_list wide = {0};
+  ferry_status status = query_run(in->db->reading, sql, &wide, error);
+  if (wide.count > 0) {
+    status = duck_fail(error, FERRY_UNSUPPORTED, "column %s is a DECIMAL of more than 38 digits",
+                       wide.items[0]);
+  }
+  text_list_free(&wide);
+  free(sql);
+  return status;
+}
+
 static ferry_status open_parquet(input *in, ferry_error *error) {
   in->relation = text_format("read_parquet(");
   files_append_list(&in->relation, &in->files, 0, in->files.paths.count);
@@ -31,7 +47,7 @@ static ferry_status open_parquet(input *in, ferry_error *error) {
   text_list_free(&names);
   text_list_free(&types);
   free(sql);
-  return status;
+  return status == FERRY_OK ? refuse_wide_decimals(in, error) : status;
 }
 
 // Not DuckDB's own partitioning, which also takes folders above the input and reads `NULL` as NULL.

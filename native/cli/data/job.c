@@ -9,6 +9,8 @@
 #include "cli/interrupt.h"
 #include "cli/progress.h"
 
+enum { NAP_MICROS = 100000, GRACE_NAPS = 5 };
+
 static ferry_status open_output(job *work, ferry_error *error) {
   const data_settings *settings = work->settings;
   bool folder = settings->partition_by.count > 0;
@@ -41,6 +43,28 @@ static ferry_status limit_memory(job *work, ferry_error *error) {
   return status;
 }
 
+// DuckDB finds a JSON file's types in one step that cannot be interrupted. Nothing is written yet,
+// so if it does not stop in time, the process ends around it.
+static void *give_up_on_interrupt(void *context) {
+  const job *work = context;
+  for (int naps = 0; naps < GRACE_NAPS; naps += interrupted()) usleep(NAP_MICROS);
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, NULL);
+  remove_tree(work->db.scratch);
+  if (work->to.draft_folder != NULL) remove_tree(work->to.draft_folder);
+  _exit(report_failure("interrupted"));
+}
+
+static ferry_status open_input(job *work, const text_list *wanted, ferry_error *error) {
+  pthread_t watcher;
+  bool watched = pthread_create(&watcher, NULL, give_up_on_interrupt, work) == 0;
+  ferry_status status = input_open(&work->in, &work->db, work->settings, wanted, error);
+  if (watched) {
+    pthread_cancel(watcher);
+    pthread_join(watcher, NULL);
+  }
+  return status;
+}
+
 ferry_status job_open(job *work, const data_settings *settings, const text_list *wanted,
                       ferry_error *error) {
   *work = (job){.settings = settings, .plan = {.in = &work->in}};
@@ -48,7 +72,7 @@ ferry_status job_open(job *work, const data_settings *settings, const text_list 
   DUCK_TRY(open_output(work, error));
   DUCK_TRY(database_open(&work->db, settings->threads, error));
   DUCK_TRY(limit_memory(work, error));
-  return input_open(&work->in, &work->db, settings, wanted, error);
+  return open_input(work, wanted, error);
 }
 
 ferry_status job_add_vector(job *work, const char *type, ferry_error *error) {

@@ -151,9 +151,11 @@ static ferry_status settle_result(site *out, database *db, ferry_function *funct
                                   ferry_error *error) {
   const ferry_type *result = ferry_call_signature(out->call)->result;
   ferry_type *nearest = NULL;
-  DUCK_TRY(duck_type_nearest(result, false, &nearest, error));
-  ferry_status status = database_type_text(db, nearest, &out->result_type, error);
-  if (status == FERRY_OK && !ferry_type_equal(result, nearest)) {
+  DUCK_TRY(database_type_text(db, result, &out->result_type, error));
+  ferry_status status = database_ferry_type(db, out->result_type, &nearest, error);
+  // A bare NULL needs no conversion to fill a vector of any type.
+  bool null = ferry_type_inspect(result)->id == FERRY_TYPE_NULL;
+  if (status == FERRY_OK && !null && !ferry_type_equal(result, nearest)) {
     status = bind_settled(out, function, nearest, error);
   }
   ferry_type_release(nearest);

@@ -48,6 +48,9 @@ static ferry_status bind_function(run *self, ferry_error *error) {
   ferry_status status = site_bind(&self->bound, &self->work.plan, self->function,
                                   self->arguments.items, self->arguments.count, returns, error);
   ferry_type_release(returns);
+  if (status == FERRY_MISMATCH && self->words.count > 0 && self->types.count == 0) {
+    return duck_fail(error, status, "%s\n--types converts the arguments.", error->message);
+  }
   return status;
 }
 
