@@ -60,7 +60,9 @@ static bool read_view(sql_token token, lateral_view *view) {
 }
 
 static bool find_view(const char *statement, lateral_view *view) {
+  // For each level of parentheses: where its FROM clause begins, and the last name since.
   const char *sources[MAX_DEPTH] = {NULL};
+  sql_token aliases[MAX_DEPTH] = {0};
   size_t depth = 0;
   sql_token before = {0};
   for (sql_token token = sql_token_at(statement); token.kind != SQL_END;
@@ -68,12 +70,17 @@ static bool find_view(const char *statement, lateral_view *view) {
     if (sql_is_symbol(token, '(')) depth++;
     if (sql_is_symbol(token, ')') && depth > 0) depth--;
     const char **source = &sources[depth % MAX_DEPTH];
-    if (sql_is_word(token, "FROM")) *source = sql_token_after(token).start;
+    sql_token *alias = &aliases[depth % MAX_DEPTH];
+    if (is_alias(token)) *alias = token;
+    if (sql_is_word(token, "FROM")) {
+      *source = sql_token_after(token).start;
+      *alias = view->source_alias;
+    }
     if (!sql_is_word(token, "LATERAL") || *source == NULL || *source == token.start) continue;
     sql_token next = sql_token_after(token);
     if (!sql_is_word(next, "VIEW")) continue;
     view->source = (sql_token){SQL_WORD, *source, before.end};
-    if (sql_is_name(before)) view->source_alias = before;
+    view->source_alias = *alias;
     return read_view(sql_token_after(next), view);
   }
   return false;
@@ -103,9 +110,7 @@ static char *equivalent_source(const sql_names *names, const lateral_view *view)
 
 ferry_status sql_refuse_lateral_view(const sql_names *names, const char *statement,
                                      ferry_error *error) {
-  static const char defaults[] = "st";
-  lateral_view view = {.source_alias = {SQL_WORD, defaults, defaults + 1},
-                       .alias = {SQL_WORD, defaults + 1, defaults + 2}};
+  lateral_view view = {.source_alias = sql_token_at("source"), .alias = sql_token_at("produced")};
   if (!find_view(statement, &view)) return FERRY_OK;
   char *source = equivalent_source(names, &view);
   bool whole = strlen(statement) + strlen(source) < MAX_SHOWN_BYTES;
