@@ -53,9 +53,10 @@ static ferry_status probe_declared(const ferry_probe *probe,
           FERRY_OK) {
     status = FERRY_OK;
   }
-  // A trace means that a method took the types, and then the set-up missed its constants.
+  // A trace means that a method took the types, and then the set-up missed its constants, or wanted
+  // more arguments than the one that stands for `...` here.
   bool has_constants = signature.parameter_count > 0 && memchr(statement->constants.data, true, signature.parameter_count) != NULL;
-  if ((status == FERRY_MISMATCH || status == FERRY_THROWN) && has_constants && *error->trace != '\0') {
+  if ((status == FERRY_MISMATCH || status == FERRY_THROWN) && (has_constants || signature.variadic) && *error->trace != '\0') {
     write_unchecked(statement, info->kind, signature, signatures);
     return FERRY_OK;
   }

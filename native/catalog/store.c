@@ -238,8 +238,8 @@ static ferry_status insert_pieces(ferry_store *store, FILE *file, uint8_t *piece
   SHA2_CTX hash;
   SHA256Init(&hash);
   int result = SQLITE_DONE;
-  size_t size = 0;
-  for (int i = 0; result == SQLITE_DONE && (size = fread(piece, 1, PIECE_BYTES, file)) > 0; i++) {
+  for (int i = 0; result == SQLITE_DONE && !feof(file) && !ferror(file); i++) {
+    size_t size = fread(piece, 1, PIECE_BYTES, file);
     SHA256Update(&hash, piece, size);
     sqlite3_reset(insert);
     sqlite3_bind_text(insert, 1, digest, -1, SQLITE_STATIC);
@@ -305,7 +305,7 @@ static ferry_status append_piece(const char *folder, sqlite3_stmt *select, ferry
   const void *content = sqlite3_column_blob(select, 1);
   size_t size = (size_t)sqlite3_column_bytes(select, 1);
   FILE *file = fopen(path, "abe");
-  bool written = file != NULL && fwrite(content, 1, size, file) == size;
+  bool written = file != NULL && (size == 0 || fwrite(content, 1, size, file) == size);
   if (file != NULL && fclose(file) != 0) written = false;
   return written ? FERRY_OK : ferry_fail(error, FERRY_IO, "cannot write %s: %m", path);
 }

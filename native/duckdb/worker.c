@@ -79,6 +79,7 @@ void duck_site_settle(duck_site *site) {
     site->next_group = 0;
     site->rows = 0;
     site->mark = duck_new_mark();
+    site->spoiled = false;
     site->active = false;
   }
   pthread_mutex_unlock(&site->lock);

@@ -12,6 +12,7 @@ typedef struct sql_name {
   bool current;  // The catalog's function of this name goes by this registration.
   bool hides;    // It stands in front of one of DuckDB's.
   bool announced;
+  bool registered;
   bool uncommitted;  // A rollback would undo the registration.
 } sql_name;
 
@@ -41,9 +42,28 @@ static sql_name *registered_as(const sql_names *names, const char *name) {
   return NULL;
 }
 
+// The items are sorted by name.
+static size_t first_from(const sql_names *names, const char *name) {
+  size_t low = 0;
+  for (size_t high = names->count; low < high;) {
+    size_t middle = (low + high) / 2;
+    if (strcmp(names->items[middle].name, name) < 0) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return low;
+}
+
+static sql_name *named_at(const sql_names *names, size_t index, const char *name) {
+  return index < names->count && strcmp(names->items[index].name, name) == 0 ? &names->items[index] : NULL;
+}
+
 static sql_name *current(const sql_names *names, const char *name) {
-  for (size_t i = 0; i < names->count; i++) {
-    if (names->items[i].current && strcmp(names->items[i].name, name) == 0) return &names->items[i];
+  sql_name *each = NULL;
+  for (size_t i = first_from(names, name); (each = named_at(names, i, name)) != NULL; i++) {
+    if (each->current) return each;
   }
   return NULL;
 }
@@ -75,9 +95,9 @@ static ferry_status register_name(sql_names *names, sql_name *entry, ferry_error
 // A scalar can be registered again with other traits, and an aggregate cannot.
 static sql_name *reusable(const sql_names *names, const char *name, duck_v2_traits traits,
                           bool hides) {
-  for (size_t i = 0; i < names->count; i++) {
-    sql_name *each = &names->items[i];
-    if (strcmp(each->name, name) != 0 || (hides && strcmp(each->sql_name, name) == 0)) continue;
+  sql_name *each = NULL;
+  for (size_t i = first_from(names, name); (each = named_at(names, i, name)) != NULL; i++) {
+    if (hides && strcmp(each->sql_name, name) == 0) continue;
     if (each->traits.aggregate != traits.aggregate) continue;
     if (!traits.aggregate || each->traits.deterministic == traits.deterministic) return each;
   }
@@ -95,24 +115,30 @@ static ferry_status offer(sql_names *names, const char *name, duck_v2_traits tra
       added.sql_name = text_format("ferry:%s:%d", name, number);
     }
     names->items = reallocate(names->items, names->count + 1, sizeof *names->items);
-    entry = &names->items[names->count++];
+    size_t at = first_from(names, name);
+    entry = &names->items[at];
+    memmove(entry + 1, entry, (names->count++ - at) * sizeof *entry);
     *entry = added;
-    DUCK_TRY(register_name(names, entry, error));
-  } else if (entry->traits.deterministic != traits.deterministic) {
+    }
+  if (!entry->registered || entry->traits.deterministic != traits.deterministic) {
     entry->traits = traits;
+    entry->registered = false;
     DUCK_TRY(register_name(names, entry, error));
+    entry->registered = true;
   }
   entry->current = true;
   entry->hides = hides;
   return FERRY_OK;
 }
 
-static duck_v2_traits traits_of(const ferry_definition_list *all, const char *name) {
-  duck_v2_traits traits = {.deterministic = true};
-  for (size_t i = 0; i < all->count; i++) {
+// Of the overloads from `first` on, which are neighbours but for the outer twins among them.
+static duck_v2_traits traits_of(const ferry_definition_list *all, size_t first) {
+  const ferry_definition_info *head = ferry_definition_inspect(all->items[first]);
+  duck_v2_traits traits = {head->kind == FERRY_KIND_AGGREGATE, true};
+  for (size_t i = first; i < all->count; i++) {
     const ferry_definition_info *info = ferry_definition_inspect(all->items[i]);
-    if (strcmp(info->name, name) != 0) continue;
-    traits.aggregate = info->kind == FERRY_KIND_AGGREGATE;
+    if (info->outer != head->outer) continue;
+    if (strcmp(info->name, head->name) != 0) break;
     traits.deterministic = traits.deterministic && info->volatility == FERRY_DETERMINISTIC;
   }
   return traits;
@@ -126,14 +152,14 @@ static ferry_status offer_all(sql_names *names, const ferry_definition_list *all
     if (current(names, info->name) != NULL) continue;
     if (!info->shipped) DUCK_TRY(learn_taken(names, error));
     bool hides = !info->shipped && sorted_has(&names->taken, info->name);
-    DUCK_TRY(offer(names, info->name, traits_of(all, info->name), hides, error));
+    DUCK_TRY(offer(names, info->name, traits_of(all, i), hides, error));
   }
   // `db.f` also answers to `f`, where that means nothing else.
   for (size_t i = 0; i < all->count; i++) {
     const char *name = ferry_definition_inspect(all->items[i])->name;
     const char *dot = strchr(name, '.');
     if (dot == NULL || current(names, dot + 1) || sorted_has(&names->taken, dot + 1)) continue;
-    DUCK_TRY(offer(names, dot + 1, traits_of(all, name), false, error));
+    DUCK_TRY(offer(names, dot + 1, traits_of(all, i), false, error));
   }
   return FERRY_OK;
 }

@@ -24,6 +24,7 @@ void ext_database_release(void *pointer) {
   ext_database *database = pointer;
   if (--database->references > 0) return;
   ext_overloads_free(database->overloads);
+  ferry_definition_list_release(&database->offered);
   duck_host_close(&database->host);
   pthread_mutex_destroy(&database->lock);
   free(database);

@@ -40,7 +40,7 @@ struct ext_database {
   duckdb_prepared_statement count_connections;
   int quiet_polls;  ///< The watcher's, since the last of ferry's statements.
   ext_overload *overloads;
-  int64_t catalog_version;
+  ferry_definition_list offered;  ///< The catalog as DuckDB was last told of it.
   duckdb_result names;  ///< DuckDB's function names, while `knows_names`.
   bool knows_names;
 };

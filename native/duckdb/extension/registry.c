@@ -232,25 +232,31 @@ static void offer_or_warn(ext_database *database, const char *name) {
   ferry_log(FERRY_LOG_WARNING, error.message);
 }
 
-ferry_status ext_catch_up(ext_database *database, ferry_error *error) {
-  int64_t version = 0;
-  ferry_definition_list all = {0};
-  ferry_status status = ferry_catalog_version(database->host.catalog, &version, error);
-  if (status == FERRY_OK && version != database->catalog_version) {
-    status = ferry_catalog_list(database->host.catalog, NULL, &all, error);
-  }
+// Offers the name of each of `changed` that `other` lacks.
+static void offer_changes(ext_database *database, const ferry_definition_list *changed,
+                          const ferry_definition_list *other) {
   const char *previous = "";
-  for (size_t i = 0; i < all.count; i++) {
-    const ferry_definition_info *info = ferry_definition_inspect(all.items[i]);
-    const char *dot = strchr(info->name, '.');
-    if (strcmp(info->name, previous) == 0 || (info->shipped && database->catalog_version != 0)) {
-      continue;
-    }
-    offer_or_warn(database, previous = info->name);
-    if (dot != NULL) offer_or_warn(database, dot + 1);
+  size_t at = 0;
+  for (size_t i = 0; i < changed->count; i++) {
+    // Both are sorted, so the search begins where the last one ended.
+    size_t steps = 0;
+    for (; steps < other->count && other->items[at] != changed->items[i]; steps++) at = (at + 1) % other->count;
+    const char *name = ferry_definition_inspect(changed->items[i])->name;
+    if (steps < other->count || strcmp(name, previous) == 0) continue;
+    offer_or_warn(database, previous = name);
+    if (strchr(name, '.') != NULL) offer_or_warn(database, strchr(name, '.') + 1);
   }
-  ferry_definition_list_release(&all);
-  if (status == FERRY_OK) database->catalog_version = version;
+}
+
+ferry_status ext_catch_up(ext_database *database, ferry_error *error) {
+  ferry_definition_list all;
+  ferry_status status = ferry_catalog_list(database->host.catalog, NULL, &all, error);
+  if (status == FERRY_OK) {
+    offer_changes(database, &all, &database->offered);
+    offer_changes(database, &database->offered, &all);
+    ferry_definition_list_release(&database->offered);
+    database->offered = all;
+  }
   if (database->knows_names) duckdb_destroy_result(&database->names);
   database->knows_names = false;
   return status;
