@@ -84,8 +84,8 @@ typedef struct ferry_probe {
 
 /// Checks that a declared signature fits the function, and writes the signatures that it has.
 /// `error` is not NULL.
-ferry_status ferry_probe_function(const ferry_probe *probe,
-                                  ferry_bytes *signatures, ferry_error *error);
+ferry_status ferry_probe_function(const ferry_probe *probe, ferry_bytes *signatures,
+                                  ferry_error *error);
 
 // show.c
 

@@ -130,7 +130,7 @@ static ferry_status define(ferry_catalog *catalog, const ferry_statement *statem
   FERRY_TRY(gather_jars(catalog, statement, made, error));
   FERRY_TRY(ferry_load_function(statement, &made->jars, &made->function, error));
   ferry_probe probe = {statement, made->function, catalog->options.cancel};
- FERRY_TRY(ferry_probe_function(&probe, &made->signatures, error));
+  FERRY_TRY(ferry_probe_function(&probe, &made->signatures, error));
   ferry_write_create(&made->text, statement, ferry_jars_names(&made->jars),
                      ferry_jars_count(&made->jars));
   if (made->text.failed) return ferry_no_memory(error);

@@ -104,7 +104,8 @@ static bool apply_map(const char *location, ferry_bytes *path) {
 static void decode_percents(const char *text, ferry_bytes *path) {
   for (; *text != '\0'; text++) {
     char c = *text;
-    if (c == '%' && strspn(text + 1, "0123456789abcdefABCDEF") >= 2 && strncmp(text, "%00", 3) != 0) {
+    if (c == '%' && strspn(text + 1, "0123456789abcdefABCDEF") >= 2 &&
+        strncmp(text, "%00", 3) != 0) {
       c = (char)strtol((char[]){text[1], text[2], '\0'}, NULL, 16);
       text += 2;
     }

@@ -15,8 +15,9 @@ static bool binds_without_call(const ferry_statement *statement, const ferry_fun
 }
 
 static ferry_status bind(const ferry_probe *probe, const ferry_signature *declared,
-const ferry_type *result, ferry_call **out, ferry_error *error) {
-return ferry_call_bind( probe->function,
+                         const ferry_type *result, ferry_call **out, ferry_error *error) {
+  return ferry_call_bind(
+      probe->function,
       &FERRY_OPTIONS(ferry_bind_options, .arguments = declared->parameters,
                      .argument_count = declared->parameter_count, .cancel = probe->cancel,
                      .result = result != NULL && ferry_type_is_concrete(result) ? result : NULL),
@@ -38,8 +39,8 @@ static void write_unchecked(const ferry_statement *statement, ferry_kind kind,
                      ferry_type_text(signature.result), lone_column ? ")" : "");
 }
 
-static ferry_status probe_declared(const ferry_probe *probe,
-                                   ferry_bytes *signatures, ferry_error *error) {
+static ferry_status probe_declared(const ferry_probe *probe, ferry_bytes *signatures,
+                                   ferry_error *error) {
   const ferry_statement *statement = probe->statement;
   const ferry_function_info *info = ferry_function_inspect(probe->function);
   ferry_signature signature = *ferry_declared_signature(statement);
@@ -49,14 +50,15 @@ static ferry_status probe_declared(const ferry_probe *probe,
   // Doris writes a table function's rows as an array, and its users may leave out TABLES.
   if (status == FERRY_MISMATCH && info->kind == FERRY_KIND_TABLE && result != NULL &&
       ferry_type_inspect(result)->id == FERRY_TYPE_LIST &&
-      bind(probe, &signature, ferry_type_inspect(result)->children[0], &call, NULL) ==
-          FERRY_OK) {
+      bind(probe, &signature, ferry_type_inspect(result)->children[0], &call, NULL) == FERRY_OK) {
     status = FERRY_OK;
   }
   // A trace means that a method took the types, and then the set-up missed its constants, or wanted
   // more arguments than the one that stands for `...` here.
-  bool has_constants = signature.parameter_count > 0 && memchr(statement->constants.data, true, signature.parameter_count) != NULL;
-  if ((status == FERRY_MISMATCH || status == FERRY_THROWN) && (has_constants || signature.variadic) && *error->trace != '\0') {
+  bool has_constants = signature.parameter_count > 0 &&
+                       memchr(statement->constants.data, true, signature.parameter_count) != NULL;
+  if ((status == FERRY_MISMATCH || status == FERRY_THROWN) &&
+      (has_constants || signature.variadic) && *error->trace != '\0') {
     write_unchecked(statement, info->kind, signature, signatures);
     return FERRY_OK;
   }
@@ -83,8 +85,8 @@ static bool is_concrete(const ferry_signature *signature) {
 }
 
 // RETURNS without parameters keeps those of the class's overloads that can give that type.
-static ferry_status probe_result(const ferry_probe *probe,
-                                 ferry_bytes *signatures, ferry_error *error) {
+static ferry_status probe_result(const ferry_probe *probe, ferry_bytes *signatures,
+                                 ferry_error *error) {
   const ferry_statement *statement = probe->statement;
   const ferry_function_info *info = ferry_function_inspect(probe->function);
   ferry_status status = FERRY_OK;
@@ -105,8 +107,8 @@ static ferry_status probe_result(const ferry_probe *probe,
   return signatures->length > 0 || signatures->failed ? FERRY_OK : status;
 }
 
-ferry_status ferry_probe_function(const ferry_probe *probe,
-                                  ferry_bytes *signatures, ferry_error *error) {
+ferry_status ferry_probe_function(const ferry_probe *probe, ferry_bytes *signatures,
+                                  ferry_error *error) {
   const ferry_statement *statement = probe->statement;
   const ferry_function_info *info = ferry_function_inspect(probe->function);
   const ferry_signature *declared = ferry_declared_signature(statement);

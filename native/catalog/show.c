@@ -112,7 +112,8 @@ static bool is_listed(const ferry_statement *statement, const ferry_definition_i
       (statement->kind != FERRY_KIND_AUTO && statement->kind != info->kind)) {
     return false;
   }
-  if (database != NULL && dot == NULL && strcmp(database, "default") != 0 && strcmp(database, "main") != 0) {
+  if (database != NULL && dot == NULL && strcmp(database, "default") != 0 &&
+      strcmp(database, "main") != 0) {
     return false;
   }
   if (database != NULL && dot != NULL &&

@@ -57,7 +57,7 @@ struct duck_site {
   const ferry_signature *signature;
   ferry_type *vector_type;  ///< Of the results.
   bool *needs_cast;         ///< For each argument.
-  void *casts;  ///< For the caller.
+  void *casts;              ///< For the caller.
   void (*free_casts)(void *casts);
   _Atomic int64_t rows;
   _Atomic int64_t live_states;

@@ -84,6 +84,18 @@ def test_wrong_usage_and_unreadable_input(cli, tmp_path):
     assert "limit of 16 MiB" in cli("sql", input=endless, status=1).stderr
 
 
+def test_a_closed_pipe_is_no_failure_and_a_full_disk_is(ferry_path):
+    command = [ferry_path, "sql", "--format", "csv", "-c", "FROM range(10000000000)"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        assert process.stdout.readline() == b"range\n"
+        process.stdout.close()
+        assert process.wait(30) == 0
+    with open("/dev/full", "w") as full:
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, timeout=30)
+    assert done.returncode == 1
+    assert b"No space left" in done.stderr
+
+
 def test_without_a_signature_each_call_has_its_own_types(db):
     db.create("echo", "Echo")
     db.create("tag", "Tag")
@@ -224,7 +236,12 @@ def test_the_shell_edits_remembers_and_survives_ctrl_c(ferry_path, testing_jar, 
     terminal, theirs = pty.openpty()
     environment = os.environ | {"HOME": str(tmp_path), "TERM": "xterm"}
     shell = subprocess.Popen(
-        [ferry_path, "sql"], stdin=theirs, stdout=theirs, stderr=theirs, env=environment, start_new_session=True
+        [ferry_path, "sql"],
+        stdin=theirs,
+        stdout=theirs,
+        stderr=theirs,
+        env=environment,
+        start_new_session=True,
     )
 
     def expect(keys, *texts):

@@ -57,7 +57,8 @@ static size_t first_from(const sql_names *names, const char *name) {
 }
 
 static sql_name *named_at(const sql_names *names, size_t index, const char *name) {
-  return index < names->count && strcmp(names->items[index].name, name) == 0 ? &names->items[index] : NULL;
+  return index < names->count && strcmp(names->items[index].name, name) == 0 ? &names->items[index]
+                                                                             : NULL;
 }
 
 static sql_name *current(const sql_names *names, const char *name) {
@@ -119,7 +120,7 @@ static ferry_status offer(sql_names *names, const char *name, duck_v2_traits tra
     entry = &names->items[at];
     memmove(entry + 1, entry, (names->count++ - at) * sizeof *entry);
     *entry = added;
-    }
+  }
   if (!entry->registered || entry->traits.deterministic != traits.deterministic) {
     entry->traits = traits;
     entry->registered = false;

@@ -1,5 +1,6 @@
 #include "cli/sql/printer.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 
@@ -9,7 +10,7 @@ enum { SHELL_ROWS = 200, SHELL_COLUMN_WIDTH = 40, NO_LIMIT = 1 << 30 };
 
 // DuckDB turns each chunk into text: a column for each of the result's, or for JSON one in all.
 typedef struct printing {
-  const sql_printer *printer;
+  sql_printer *printer;
   idx_t count;
   text_list names;
   db_type *types;  // Borrowed from the schema.
@@ -18,19 +19,26 @@ typedef struct printing {
   duckdb_v2_vector_view *views;
 } printing;
 
-static void print_box(const duckdb_v2_str *text, void *context, duckdb_v2_error_info_handle *info) {
-  (void)context, (void)info;
-  sql_monitor_yield_terminal();
-  fwrite(text->ptr, 1, text->len, results());
+static bool flush(sql_printer *printer) {
+  if (printer->write_error == 0 && (ferror(results()) || fflush(results()) != 0))
+    printer->write_error = errno;
+  return printer->write_error == 0;
 }
 
-static ferry_status print_table(const sql_printer *printer, db_result *result, ferry_error *error) {
+static void print_box(const duckdb_v2_str *text, void *printer, duckdb_v2_error_info_handle *info) {
+  (void)info;
+  sql_monitor_yield_terminal();
+  fwrite(text->ptr, 1, text->len, results());
+  flush(printer);
+}
+
+static ferry_status print_table(sql_printer *printer, db_result *result, ferry_error *error) {
   struct winsize window;
   bool fits = printer->fits_terminal && ioctl(fileno(results()), TIOCGWINSZ, &window) == 0 &&
               window.ws_col > 0;
   return DB(result_render_box, result, fits ? SHELL_ROWS : NO_LIMIT,
             fits ? window.ws_col : NO_LIMIT, fits ? SHELL_COLUMN_WIDTH : NO_LIMIT, DUCK_STR("NULL"),
-            0, 0, print_box, NULL);
+            0, 0, print_box, printer);
 }
 
 // An empty cell is NULL, so the empty string is quoted.
@@ -193,11 +201,15 @@ static ferry_status print_chunks(printing *p, db_result result, ferry_error *err
       print_csv_cell(duck_str(p->names.items[i]), results());
       fputc(i + 1 < p->count ? ',' : '\n', results());
     }
-    if (chunk == NULL) return FERRY_OK;
+    if (!flush(p->printer) || chunk == NULL) {
+      duckdb_v2_data_chunk_destroy(&chunk);
+      return FERRY_OK;
+    }
     ferry_status status = p->printer->format == SQL_JSONL ? print_json(p, chunk, error)
                                                           : print_cells(p, chunk, error);
+    flush(p->printer);
     duckdb_v2_data_chunk_destroy(&chunk);
-    if (status != FERRY_OK || ferror(results())) return status;
+    DUCK_TRY(status);
   }
 }
 
@@ -224,7 +236,7 @@ static bool says_nothing(duckdb_v2_schema_handle schema, DUCKDB_V2_STATEMENT_TYP
          memcmp(name.ptr, "Success", name.len) == 0;
 }
 
-ferry_status sql_print(const sql_printer *printer, db_result *result, ferry_error *error) {
+ferry_status sql_print(sql_printer *printer, db_result *result, ferry_error *error) {
   DUCKDB_V2_RESULT_TYPE shape = DUCKDB_V2_RESULT_TYPE_NOTHING;
   DUCKDB_V2_STATEMENT_TYPE type = DUCKDB_V2_STATEMENT_TYPE_INVALID;
   db_chunk early = NULL;

@@ -10,9 +10,10 @@ typedef struct sql_printer {
   sql_format format;
   bool fits_terminal;  ///< A table may leave out rows and columns to stay readable.
   db_factory factory;
+  int write_error;  ///< The `errno` of the first failure to write, or zero.
 } sql_printer;
 
 /// Runs the statement to its end, and prints its rows if it is a query. It may destroy `*result`.
-ferry_status sql_print(const sql_printer *printer, db_result *result, ferry_error *error);
+ferry_status sql_print(sql_printer *printer, db_result *result, ferry_error *error);
 
 #endif

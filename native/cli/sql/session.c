@@ -17,8 +17,9 @@ ferry_status sql_session_open(sql_session *session, const char *catalog, ferry_e
   host->host.cancel = interrupt_flag();
   host->host.keeps_close_failures = true;
   session->names.host = host;
-  DUCK_TRY(
-      duck_host_open(&host->host, &FERRY_OPTIONS(ferry_catalog_options, .path = catalog, .cancel = interrupt_flag()), error));
+  DUCK_TRY(duck_host_open(
+      &host->host,
+      &FERRY_OPTIONS(ferry_catalog_options, .path = catalog, .cancel = interrupt_flag()), error));
   duckdb_v2_str version;
   DUCK_TRY(DB(library_version, &version));
   if (strncmp(version.ptr, DUCKDB_RELEASE, strlen(DUCKDB_RELEASE)) != 0) {
@@ -211,7 +212,8 @@ static ferry_status run_own(sql_session *session, const char *text,
   if (info->columns == NULL) {
     DUCK_TRY(ferry_catalog_execute(session->host.host.catalog, statement, NULL, NULL, error));
     // It has taken effect. If DuckDB cannot be told now, the next query tries again.
-    if (sql_names_update(&session->names, error) == FERRY_OK && info->verb == FERRY_CREATE_FUNCTION) {
+    if (sql_names_update(&session->names, error) == FERRY_OK &&
+        info->verb == FERRY_CREATE_FUNCTION) {
       sql_names_announce(&session->names, info->name);
     }
     return FERRY_OK;
@@ -243,7 +245,6 @@ ferry_status sql_session_run(sql_session *session, const char *text, size_t line
   ferry_statement_release(statement);
   if (status != FERRY_OK && interrupted())
     status = duck_fail(error, FERRY_CANCELLED, "interrupted");
-  fflush(results());
   if (session->timer) fprintf(stderr, "Time: %.6f s\n", seconds_now() - start);
   return status;
 }

@@ -1,4 +1,5 @@
 // ferry sql
+#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -65,6 +66,8 @@ static int run(const sql_options *options) {
   sql_script_clear(&script);
   sql_session_close(&session);
   if (has_file) close(descriptor);
+  // For report_finish, which tells a full disk from a reader that has seen enough.
+  errno = session.printer.write_error;
   return status;
 }
 

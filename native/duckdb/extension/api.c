@@ -45,6 +45,8 @@ bool ext_api_start(duckdb_extension_info info, struct duckdb_extension_access *a
   return is_same;
 }
 
+bool ext_api_replaces_scalars(void) { return release >= RELEASE(1, 5, 0); }
+
 bool ext_api_binds_scalars(void) { return release >= RELEASE(1, 5, 6); }
 
 bool ext_api_is_before_2(void) { return release < RELEASE(2, 0, 0); }

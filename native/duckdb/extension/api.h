@@ -15,6 +15,9 @@ DUCKDB_EXTENSION_EXTERN
 /// Fetches DuckDB's functions. If it cannot, DuckDB knows why.
 bool ext_api_start(duckdb_extension_info info, struct duckdb_extension_access *access);
 
+/// Before 1.5, DuckDB silently ignores a second registration of a scalar's name.
+bool ext_api_replaces_scalars(void);
+
 /// Whether the release is 1.5.6 or later, so that scalars have a bind step.
 bool ext_api_binds_scalars(void);
 

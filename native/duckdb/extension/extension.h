@@ -41,7 +41,7 @@ struct ext_database {
   int quiet_polls;  ///< The watcher's, since the last of ferry's statements.
   ext_overload *overloads;
   ferry_definition_list offered;  ///< The catalog as DuckDB was last told of it.
-  duckdb_result names;  ///< DuckDB's function names, while `knows_names`.
+  duckdb_result names;            ///< DuckDB's function names, while `knows_names`.
   bool knows_names;
 };
 
@@ -113,9 +113,8 @@ void ext_cache_clear(ext_cache *cache);
 
 // scalar.c and aggregate.c
 
-bool ext_register_scalar(ext_overload *overload);
-
-/// Registers `first` and all that follow it as one aggregate.
+/// Each registers `first` and all that follow it, which have its name.
+bool ext_register_scalar(ext_overload *first);
 bool ext_register_aggregate(ext_overload *first);
 
 /// The delete callback of an overload as a function's extra information.

@@ -92,13 +92,15 @@ bool ext_same_parameters(const ext_overload *left, const ext_overload *right) {
 }
 
 bool ext_same_result(const ext_overload *left, const ext_overload *right) {
-  return left->result && right->result ? ferry_type_equal(left->result, right->result) : left->result == right->result;
+  return left->result && right->result ? ferry_type_equal(left->result, right->result)
+                                       : left->result == right->result;
 }
 
 bool ext_same_overload(const ext_overload *left, const ext_overload *right) {
   return ext_same_parameters(left, right) && left->kind == right->kind &&
          (left->kind == FERRY_KIND_AGGREGATE || left->deterministic == right->deterministic) &&
-         memcmp(left->constants, right->constants, left->count) == 0 && ext_same_result(left, right);
+         memcmp(left->constants, right->constants, left->count) == 0 &&
+         ext_same_result(left, right);
 }
 
 // Of two with the same parameters the first stays.
@@ -187,9 +189,11 @@ static ferry_status explain(const ext_overload *overload, ferry_error *error) {
           : ext_check_usable(ferry_definition_inspect(found.items[0]), error);
   ferry_definition_list_release(&found);
   DUCK_TRY(status);
-  return duck_fail(error, FERRY_MISMATCH,
-                   "DuckDB picked an overload that %s no longer has. Cast the arguments to the new parameter types or, if another process changed it, CALL ferry('RELOAD FUNCTIONS')",
-                   overload->name);
+  return duck_fail(
+      error, FERRY_MISMATCH,
+      "DuckDB picked an overload that %s no longer has. Cast the arguments to the new parameter "
+      "types or, if another process changed it, CALL ferry('RELOAD FUNCTIONS')",
+      overload->name);
 }
 
 static bool still_fits(const ext_overload *overload, const ferry_definition_info *info) {

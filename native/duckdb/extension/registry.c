@@ -63,10 +63,14 @@ static bool is_registered(const ext_database *database, const ext_overload *want
 
 static ferry_status check_replaceable(const ext_database *database, const ext_overload *wanted,
                                       ferry_error *error) {
-  for (const ext_overload *old = database->overloads; ext_api_is_before_2() && old != NULL; old = old->next) {
-    if (!ext_same_parameters(old, wanted) || (old->kind == wanted->kind && ext_same_result(old, wanted))) continue;
+  for (const ext_overload *old = database->overloads; ext_api_is_before_2() && old != NULL;
+       old = old->next) {
+    if (!ext_same_parameters(old, wanted) ||
+        (old->kind == wanted->kind && ext_same_result(old, wanted)))
+      continue;
     return duck_fail(error, FERRY_UNSUPPORTED,
-                     "before 2.0, DuckDB fixes an overload's result type until the database closes, and %s has had another for these parameters. Use another name",
+                     "before 2.0, DuckDB fixes an overload's result type until the database "
+                     "closes, and %s has had another for these parameters. Use another name",
                      wanted->name);
   }
   return FERRY_OK;
@@ -91,6 +95,12 @@ static ferry_status check_registrable(ext_database *database, const ext_overload
     if (is_registered(database, wanted)) continue;
     if (!shipped) DUCK_TRY(check_name_free(database, wanted->name, error));
     const ext_overload *known = first_named(database, wanted->name);
+    if (known && !ext_api_replaces_scalars()) {
+      return duck_fail(error, FERRY_UNSUPPORTED,
+                       "before 1.5, DuckDB fixes a function's signatures and volatility until the "
+                       "database closes, and %s has others",
+                       wanted->name);
+    }
     if (known && (known->kind == FERRY_KIND_AGGREGATE || wanted->kind == FERRY_KIND_AGGREGATE)) {
       return duck_fail(error, FERRY_UNSUPPORTED,
                        "DuckDB fixes an aggregate's name and signatures until the database closes, "
@@ -114,7 +124,7 @@ ferry_status ext_approve(void *database, const ferry_definition *definition, fer
   return status;
 }
 
-// Takes over `first`: one scalar, or all the overloads of an aggregate.
+// Takes over `first` and those that follow it.
 static ferry_status add(ext_database *database, ext_overload *first, ferry_error *error) {
   ext_overload *last = first;
   for (ext_overload *each = first; each != NULL; each = each->next) {
@@ -128,7 +138,9 @@ static ferry_status add(ext_database *database, ext_overload *first, ferry_error
     return FERRY_UNSUPPORTED;
   }
   for (ext_overload *each = database->overloads; each != NULL; each = each->next) {
-    each->superseded = each->superseded || ext_same_parameters(each, first);
+    for (ext_overload *added = first; added != NULL && !each->superseded; added = added->next) {
+      each->superseded = ext_same_parameters(each, added);
+    }
   }
   last->next = database->overloads;
   database->overloads = first;
@@ -209,16 +221,17 @@ static ferry_status offer(ext_database *database, const char *name, ferry_error 
                                error);
   }
   ferry_definition_list_release(&found);
-  while (status == FERRY_OK && wanted != NULL) {
-    ext_overload *first = wanted;
-    wanted = first->kind == FERRY_KIND_AGGREGATE ? NULL : first->next;
-    if (first->kind != FERRY_KIND_AGGREGATE) first->next = NULL;
-    if (is_registered(database, first)) {
-      ext_overloads_free(first);
+  for (ext_overload **link = &wanted; *link != NULL;) {
+    ext_overload *each = *link;
+    if (is_registered(database, each)) {
+      *link = each->next;
+      each->next = NULL;
+      ext_overloads_free(each);
     } else {
-      status = add(database, first, error);
+      link = &each->next;
     }
   }
+  if (status == FERRY_OK && wanted != NULL) return add(database, wanted, error);
   ext_overloads_free(wanted);
   return status;
 }
@@ -240,7 +253,8 @@ static void offer_changes(ext_database *database, const ferry_definition_list *c
   for (size_t i = 0; i < changed->count; i++) {
     // Both are sorted, so the search begins where the last one ended.
     size_t steps = 0;
-    for (; steps < other->count && other->items[at] != changed->items[i]; steps++) at = (at + 1) % other->count;
+    for (; steps < other->count && other->items[at] != changed->items[i]; steps++)
+      at = (at + 1) % other->count;
     const char *name = ferry_definition_inspect(changed->items[i])->name;
     if (steps < other->count || strcmp(name, previous) == 0) continue;
     offer_or_warn(database, previous = name);

@@ -166,7 +166,7 @@ static duckdb_logical_type result_type(const ext_overload *overload) {
   return theirs;
 }
 
-bool ext_register_scalar(ext_overload *overload) {
+static bool add_to_set(duckdb_scalar_function_set set, ext_overload *overload) {
   duckdb_scalar_function function = duckdb_create_scalar_function();
   duckdb_scalar_function_set_name(function, overload->name);
   for (size_t i = 0; i < overload->count; i++) {
@@ -185,7 +185,17 @@ bool ext_register_scalar(ext_overload *overload) {
   duckdb_scalar_function_set_extra_info(function, overload, ext_overload_unregistered);
   if (ext_api_binds_scalars()) duckdb_scalar_function_set_bind(function, bind);
   duckdb_scalar_function_set_function(function, run);
-  duckdb_state state = duckdb_register_scalar_function(overload->database->connection, function);
+  duckdb_state state = duckdb_add_scalar_function_to_set(set, function);
   duckdb_destroy_scalar_function(&function);
   return state == DuckDBSuccess;
+}
+
+bool ext_register_scalar(ext_overload *first) {
+  duckdb_scalar_function_set set = duckdb_create_scalar_function_set(first->name);
+  ext_overload *left = first;
+  while (left != NULL && add_to_set(set, left)) left = left->next;
+  bool done = left == NULL && duckdb_register_scalar_function_set(first->database->connection,
+                                                                  set) == DuckDBSuccess;
+  duckdb_destroy_scalar_function_set(&set);
+  return done;
 }

@@ -95,7 +95,8 @@ static ferry_status make_cast_types(const call *c, duck_site *site, ferry_error 
   if (all == NULL) return duck_no_memory(error);
   for (size_t i = 0; i < c->count; i++) {
     if (!site->needs_cast[i]) continue;
-    DUCK_TRY(duck_v2_type_from_ferry(c->factory, site->signature->parameters[i], &all->items[i].type, error));
+    DUCK_TRY(duck_v2_type_from_ferry(c->factory, site->signature->parameters[i],
+                                     &all->items[i].type, error));
   }
   return FERRY_OK;
 }

@@ -6,7 +6,8 @@ import dev.ferry.api.SkipNulls;
 import java.util.Arrays;
 
 /** Orders versions by their numbers, so that 1.9 comes before 1.10. */
-@Description("Gives -1, 0 or 1 as the first version is older than, equal to or newer than the second")
+@Description(
+    "Gives -1, 0 or 1 as the first version is older than, equal to or newer than the second")
 @Deterministic
 @SkipNulls
 public class CompareVersions {
