@@ -12,6 +12,8 @@ static const char *const usual[] = {
     "-Xrs",
     "-XX:-MaxFDLimit",
     "-Xss8m",
+    // The JDK's small stack for it cannot hold a large host's thread locals, and waitFor hangs.
+    "-Djdk.lang.processReaperUseDefaultStackSize=true",
     // Nothing is left on disk, and a full heap is an error and not an exit.
     "-XX:-UsePerfData",
     "-XX:-ExitOnOutOfMemoryError",

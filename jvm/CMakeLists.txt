@@ -13,6 +13,19 @@ if(FERRY_TESTS)
   list(APPEND for_tests testing/target/testing.jar)
 endif()
 
+set(share ${FERRY_STAGE}/share/ferry)
+set(options)
+if(FERRY_HIVE)
+  list(APPEND modules hive)
+  list(APPEND shipped hive/target/ferry-hive.jar)
+  list(APPEND options -Dhive.folder=${share}/hive)
+  if(FERRY_TESTS)
+    list(APPEND modules hive-testing ../examples/hive)
+    list(APPEND for_tests hive-testing/target/hive-testing.jar
+      ../examples/hive/target/hive-examples.jar)
+  endif()
+endif()
+
 set(inputs pom.xml)
 foreach(module ${modules})
   file(GLOB_RECURSE module_sources CONFIGURE_DEPENDS ${module}/src/main/*)
@@ -28,11 +41,11 @@ list(TRANSFORM headers PREPEND runtime/target/include/ OUTPUT_VARIABLE written_h
 set(include_folder ${CMAKE_CURRENT_BINARY_DIR}/include)
 list(TRANSFORM headers PREPEND ${include_folder}/)
 
-set(share ${FERRY_STAGE}/share/ferry)
 file(MAKE_DIRECTORY ${share} ${PROJECT_BINARY_DIR}/jars ${include_folder})
 set(copy ${CMAKE_COMMAND} -E copy_if_different)
 add_custom_command(OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/jars.stamp BYPRODUCTS ${headers}
-  COMMAND ${MAVEN} --batch-mode --quiet -Dmaven.test.skip --projects ${projects} --also-make package
+  COMMAND ${MAVEN} --batch-mode --quiet -Dmaven.test.skip ${options}
+    --projects ${projects} --also-make package
   COMMAND ${copy} ${shipped} ${share}
   COMMAND ${copy} api/target/ferry-api.jar ${for_tests} ${PROJECT_BINARY_DIR}/jars
   COMMAND ${copy} ${written_headers} ${include_folder}

@@ -11,7 +11,10 @@
     <module>runtime</module>
     <module>aggregates</module>
     <module>testing</module>
+    <module>hive</module>
+    <module>hive-testing</module>
     <module>../examples/java</module>
+    <module>../examples/hive</module>
   </modules>
 
   <properties>

@@ -130,6 +130,11 @@ public final class Frame {
     return OF_THREAD.get();
   }
 
+  /** False on a thread that a function started. */
+  public static boolean isEntered() {
+    return Guest.isInEntry();
+  }
+
   public long get(int slot) {
     return Memory.UNSAFE.getLong(null, addressOf(slot));
   }

@@ -48,6 +48,11 @@ public final class Guest {
     return ownsJvm;
   }
 
+  static boolean isInEntry() {
+    Frame frame = STARTER.get();
+    return frame != null && frame.thread == Thread.currentThread() && frame.address != 0;
+  }
+
   static Frame adopt(Frame frame) {
     STARTER.set(frame);
     return frame;

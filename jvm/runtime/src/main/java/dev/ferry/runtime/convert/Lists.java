@@ -72,9 +72,11 @@ public final class Lists implements Family {
         isList(sql) && (type.isArray() || takesArrayList(java))
             ? keptDecoder(sql.child(0), elementOf(java), all)
             : null;
-    if (element == null) {
-      return null;
-    }
+    return element == null ? null : decoderOf(type, element);
+  }
+
+  /** {@code type} is an array, or takes an ArrayList. */
+  public static Decoder decoderOf(Class<?> type, Decoder element) {
     return Decoder.outlined(
         type,
         element.cost(),

@@ -2,12 +2,14 @@ package dev.ferry.runtime.convert;
 
 import dev.ferry.api.SqlType;
 import dev.ferry.runtime.bridge.Failure;
+import dev.ferry.runtime.code.Code;
 import dev.ferry.runtime.code.Expr;
 import dev.ferry.runtime.column.ListReader;
 import dev.ferry.runtime.column.ListWriter;
 import dev.ferry.runtime.column.MembersReader;
 import dev.ferry.runtime.column.MembersWriter;
 import dev.ferry.runtime.column.Reader;
+import dev.ferry.runtime.column.Writer;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,11 +42,13 @@ public final class Maps implements Family {
         fits
             ? Conversions.every(2, i -> Lists.keptDecoder(sql.child(i), part(java, i), all))
             : null;
-    if (parts == null) {
-      return null;
-    }
+    return parts == null ? null : decoderOf(java.raw(), parts);
+  }
+
+  /** {@code type} takes a LinkedHashMap; {@code parts} read the key and the value. */
+  public static Decoder decoderOf(Class<?> type, List<Decoder> parts) {
     return Decoder.outlined(
-        java.raw(),
+        type,
         Conversions.greatestCost(parts),
         (code, reader, row) -> {
           ListReader.Run run = ((ListReader) reader).read(code, row);
@@ -75,25 +79,25 @@ public final class Maps implements Family {
     }
     return Encoder.outlined(
         java.raw(),
-        (code, writer, row, value) -> {
-          Expr entries = code.let(value.cast(Map.class).call("entrySet").call("toArray"));
-          MembersWriter members = (MembersWriter) ((ListWriter) writer).elements();
-          Expr start = ((ListWriter) writer).begin(code, row, entries.arrayLength());
-          code.repeat(
-              entries.arrayLength(),
-              i -> {
-                Expr entry = code.let(entries.element(i).cast(Map.Entry.class));
-                Expr at = code.let(start.plus(i));
-                parts
-                    .get(0)
-                    .write(
-                        code,
-                        members.memberAt(0),
-                        at,
-                        Expr.call(Maps.class, "key", entry.call("getKey")));
-                parts.get(1).write(code, members.memberAt(1), at, entry.call("getValue"));
-                members.markValid(code, at);
-              });
+        (code, writer, row, value) ->
+            writeEntries(code, writer, row, value, parts.get(0)::write, parts.get(1)::write));
+  }
+
+  /** Writes a Map. {@code keys} and {@code values} must take null too. */
+  public static void writeEntries(
+      Code code, Writer writer, Expr row, Expr map, Encoder.Body keys, Encoder.Body values) {
+    Expr entries = code.let(map.cast(Map.class).call("entrySet").call("toArray"));
+    MembersWriter members = (MembersWriter) ((ListWriter) writer).elements();
+    Expr start = ((ListWriter) writer).begin(code, row, entries.arrayLength());
+    code.repeat(
+        entries.arrayLength(),
+        i -> {
+          Expr entry = code.let(entries.element(i).cast(Map.Entry.class));
+          Expr at = code.let(start.plus(i));
+          keys.encode(
+              code, members.memberAt(0), at, Expr.call(Maps.class, "key", entry.call("getKey")));
+          values.encode(code, members.memberAt(1), at, entry.call("getValue"));
+          members.markValid(code, at);
         });
   }
 

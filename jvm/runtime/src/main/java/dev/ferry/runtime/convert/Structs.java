@@ -111,11 +111,13 @@ public final class Structs implements Family {
         element.raw() != Object.class
             ? null
             : Conversions.every(sql.children().size(), i -> all.decoder(sql.child(i), element));
-    if (parts == null) {
-      return null;
-    }
+    return parts == null ? null : decoderOf(java.raw(), parts);
+  }
+
+  /** Reads the members by position. {@code type} takes an ArrayList. */
+  public static Decoder decoderOf(Class<?> type, List<Decoder> parts) {
     return Decoder.outlined(
-        java.raw(),
+        type,
         Decoder.GENERAL,
         (code, reader, row) -> {
           Expr list = code.let(Expr.construct(ArrayList.class, Expr.of(parts.size())));

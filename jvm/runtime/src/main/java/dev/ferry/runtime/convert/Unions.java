@@ -11,6 +11,7 @@ import dev.ferry.runtime.column.MembersWriter;
 import java.lang.reflect.RecordComponent;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.BiFunction;
 
 /** Sealed interfaces of records, and Variant, for UNION. */
 public final class Unions implements Family {
@@ -92,13 +93,26 @@ public final class Unions implements Family {
     if (parts == null) {
       return null;
     }
-    return Decoder.outlined(
+    return decoderOf(
         java.raw(),
+        sql,
+        parts,
+        (index, value) ->
+            isVariant
+                ? Expr.construct(Variant.class, Expr.of(index), value)
+                : wrap(choices.get(index), value));
+  }
+
+  /** {@code make} gives an object of {@code type} from a member's index and its value. */
+  public static Decoder decoderOf(
+      Class<?> type, SqlType sql, List<Decoder> parts, BiFunction<Integer, Expr, Expr> make) {
+    return Decoder.outlined(
+        type,
         Conversions.greatestCost(parts),
         (code, reader, row) -> {
           MembersReader members = (MembersReader) reader;
           Expr tag = code.let(checkedTag(members.tag(row), sql));
-          Variable result = code.let(Expr.zero(java.raw()));
+          Variable result = code.let(Expr.zero(type));
           for (int i = 0; i < parts.size(); i++) {
             int index = i;
             code.ifThen(
@@ -106,11 +120,7 @@ public final class Unions implements Family {
                 () -> {
                   Expr value =
                       parts.get(index).read(code, members.memberAt(index), members.memberRow(row));
-                  code.set(
-                      result,
-                      isVariant
-                          ? Expr.construct(Variant.class, Expr.of(index), value)
-                          : wrap(choices.get(index), value));
+                  code.set(result, make.apply(index, value));
                 });
           }
           return result;

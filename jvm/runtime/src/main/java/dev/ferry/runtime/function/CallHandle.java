@@ -74,6 +74,7 @@ final class CallHandle implements Handle {
   @Override
   public int perform(int operation, Frame frame) throws Throwable {
     Binding found = current(frame);
+    found.plan().enter();
     Instance instance;
     if (found.plan() instanceof ScalarPlan scalar) {
       instance = new ScalarInstance(found, scalar);

@@ -31,6 +31,7 @@ public final class InstanceHandle implements Handle {
   public int perform(int operation, Frame frame) throws Throwable {
     Instance live = instance();
     frame.use(live.binding().generation().loader());
+    live.binding().plan().enter();
     return live.perform(operation, frame);
   }
 
@@ -39,6 +40,7 @@ public final class InstanceHandle implements Handle {
     Instance live = instance;
     if (live != null) {
       frame.use(live.binding().generation().loader());
+      live.binding().plan().enter();
       live.close(frame);
     }
   }

@@ -55,7 +55,7 @@ public record Jar(String name, String digest, JarFile file) {
     }
   }
 
-  private static boolean isJar(Path file) {
+  static boolean isJar(Path file) {
     return file.toString().toLowerCase(Locale.ROOT).endsWith(".jar");
   }
 

@@ -64,6 +64,7 @@ public final class Library {
         return;
       }
       OPEN.remove(this);
+      forgetGeneration();
     }
     jars.forEach(Jar::close);
   }
@@ -76,10 +77,17 @@ public final class Library {
         if (library.generation != null
             && (number == EVERY_GENERATION || library.generation.loader().generation() == number)) {
           library.generation.retire();
-          library.generation = null;
+          library.forgetGeneration();
         }
       }
     }
+  }
+
+  private void forgetGeneration() {
+    for (int i = 0; generation != null && i < platform.conventions().size(); i++) {
+      platform.conventions().get(i).forget(generation.loader());
+    }
+    generation = null;
   }
 
   public Generation generation() {

@@ -23,6 +23,8 @@ public record Platform(String name, ClassLoader parent, List<Convention> convent
 
   /** Picks the platform for a class, from its bytes alone. */
   static Platform select(List<Jar> jars, String className, Settings settings) {
-    return PLAIN;
+    return HiveChoice.isNeeded(jars, className, settings)
+        ? HiveChoice.platform(jars, className, settings)
+        : PLAIN;
   }
 }

@@ -10,6 +10,7 @@ import dev.ferry.runtime.column.Writer;
 import dev.ferry.runtime.convert.Decoder;
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.function.IntPredicate;
 
 /** One row's arguments, as a plan sees them while it emits its call. */
@@ -80,6 +81,15 @@ public final class Arguments {
 
   public Stages stages() {
     return kernel.stages();
+  }
+
+  /** A plan emits its call several times in one kernel. This makes what they share. */
+  public <T> T once(Class<T> type, Function<Arguments, T> make) {
+    return type.cast(
+        kernel
+            .parts()
+            .computeIfAbsent(
+                type, unused -> make.apply(new Arguments(kernel, null, index -> true, null))));
   }
 
   /** Where a scalar's result goes. */

@@ -42,6 +42,11 @@ public abstract class Kernel {
 
   public abstract void flush();
 
+  /** Reads an argument that the function asks for while it runs, if the plan emits this. */
+  public Object deferred(int index, long row) {
+    throw new UnsupportedOperationException("deferred");
+  }
+
   /** Makes {@code first} the loop's row 0. */
   public final void locateInput(long address, long first, long tileOfFirst) {
     columns = address;

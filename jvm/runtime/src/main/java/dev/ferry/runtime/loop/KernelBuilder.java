@@ -34,6 +34,7 @@ public final class KernelBuilder {
   private final Map<Class<?>, Expr> targets = new HashMap<>();
   private Plan called;
   private Boolean leaf;
+  private final Map<Object, Object> parts = new HashMap<>();
 
   private KernelBuilder(Recipe<?> recipe, Layouts layouts) {
     owner = new ClassBuilder(recipe.base().getSimpleName(), recipe.base());
@@ -119,6 +120,10 @@ public final class KernelBuilder {
   Expr target(Class<?> type) {
     return targets.computeIfAbsent(
         type, unused -> stages.start().field(field(Object.class, "target").cast(type)));
+  }
+
+  Map<Object, Object> parts() {
+    return parts;
   }
 
   /** The arguments of a row in which none is NULL. */

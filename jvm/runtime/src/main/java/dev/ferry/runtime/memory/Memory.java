@@ -122,15 +122,20 @@ public final class Memory {
 
   /** Copies all of {@code bytes} by words, and returns all of them or-ed together. */
   public static long write(byte[] bytes, long address) {
+    return writeFirst(bytes, bytes.length, address);
+  }
+
+  /** The same for the first {@code length} of them, which the caller has checked. */
+  public static long writeFirst(byte[] bytes, int length, long address) {
     long seen = 0;
-    if (bytes.length < 8) {
-      for (int i = 0; i < bytes.length; i++) {
+    if (length < 8) {
+      for (int i = 0; i < length; i++) {
         UNSAFE.putByte(null, address + i, bytes[i]);
         seen |= bytes[i];
       }
       return seen;
     }
-    long last = bytes.length - 8L;
+    long last = length - 8L;
     long at = 0;
     for (; at < last - 24; at += 8) {
       seen |= writeWord(bytes, address, at);

@@ -11,4 +11,7 @@ public interface Convention {
 
   /** Null if the class does not follow this convention. It runs none of the class's code. */
   Definition recognise(Wanted wanted);
+
+  /** Lets go of whatever it keeps of a loader's classes, so that they can unload. */
+  default void forget(ClassLoader loader) {}
 }

@@ -21,6 +21,9 @@ public interface Plan {
     return false;
   }
 
+  /** Runs as an instance opens and at each entry to it, on the thread that enters. */
+  default void enter() {}
+
   /**
    * A value that is equal for plans that emit the same code for the same types, so that a later
    * query finds its loop compiled. By default a plan shares its loop with no other.

@@ -1,0 +1,157 @@
+package dev.ferry.hive;
+
+import dev.ferry.runtime.code.Code;
+import dev.ferry.runtime.code.Expr;
+import dev.ferry.runtime.column.Stages;
+import dev.ferry.runtime.loop.Arguments;
+import dev.ferry.runtime.plan.ScalarPlan;
+import dev.ferry.runtime.plan.UserCode;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.UnaryOperator;
+import org.apache.hadoop.hive.ql.udf.generic.GenericUDF;
+import org.apache.hadoop.hive.serde2.objectinspector.ConstantObjectInspector;
+import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
+import org.apache.hadoop.hive.serde2.objectinspector.primitive.VoidObjectInspector;
+
+/** A GenericUDF. As in Hive, one object is asked for the type, and others run the rows. */
+public final class GenericPlan extends HivePlan implements ScalarPlan {
+  /** One instance. */
+  public record Running(GenericUDF function, UnaryOperator<Object> adapter) {}
+
+  /** The fields of one kernel. */
+  private record Slots(Expr function, Expr array, List<Expr> arguments) {}
+
+  /** A function that answers with a constant inspector of its own is not evaluated, as in Hive. */
+  private final boolean isConstant;
+
+  private GenericPlan(Site site, ObjectInspector inspector, boolean isConstant) {
+    super(site, inspector);
+    this.isConstant = isConstant;
+  }
+
+  static GenericPlan bind(Site site, boolean deterministic) throws Throwable {
+    GenericUDF probe = site.instantiate(GenericUDF.class);
+    ObjectInspector[] arguments = site.inspectors();
+    List<ObjectInspector> given = List.of(arguments);
+    ObjectInspector inspector = site.mayRefuse(() -> probe.initialize(arguments));
+    // One that hands on an argument's inspector means only its type.
+    boolean isConstant =
+        deterministic
+            && inspector instanceof ConstantObjectInspector
+            && !isAmong(inspector, given)
+            && !(inspector instanceof VoidObjectInspector);
+    return new GenericPlan(site, inspector, isConstant);
+  }
+
+  private static boolean isAmong(ObjectInspector wanted, List<ObjectInspector> inspectors) {
+    return inspectors.stream()
+        .anyMatch(each -> each == wanted || isAmong(wanted, HiveTypes.partsOf(each)));
+  }
+
+  @Override
+  public Object codeKey() {
+    return site.codeKey(result.shape(), isConstant);
+  }
+
+  @Override
+  public Object open() throws Throwable {
+    GenericUDF function = site.instantiate(GenericUDF.class);
+    site.session().configure(function, GenericUDF.class, function::configure);
+    ObjectInspector[] arguments = site.inspectors();
+    ObjectInspector inspector = UserCode.run(() -> function.initialize(arguments));
+    UnaryOperator<Object> adapter = result.adapter(inspector);
+    if (isConstant) {
+      Object value =
+          adapter.apply(((ConstantObjectInspector) inspector).getWritableConstantValue());
+      return new Running(function, unused -> value);
+    }
+    return new Running(function, adapter);
+  }
+
+  private boolean isEager(int index) {
+    return Inputs.isNumber(HiveTypes.writable(site.types().get(index)));
+  }
+
+  private Slots slots(Code code, Arguments arguments) {
+    Stages stages = arguments.stages();
+    Expr permit = stages.lease(code.owner(), Deferred.Permit.class);
+    List<Expr> slots = new ArrayList<>();
+    for (int i = 0; i < site.count(); i++) {
+      Expr slot =
+          stages.start().field(Expr.construct(Deferred.class, code.owner().self(), Expr.of(i)));
+      stages.renew().add(renew -> renew.run(slot.call("permit", permit)));
+      slots.add(slot);
+    }
+    code.owner()
+        .method(
+            "deferred",
+            Object.class,
+            List.of(int.class, long.class),
+            body ->
+                readOne(body, arguments.at(body.parameter(1)), body.parameter(0), 0, site.count()));
+    return new Slots(
+        stages.start().field(arguments.target(Running.class).call("function")),
+        stages.start().field(Expr.newArray(GenericUDF.DeferredObject.class, Expr.of(site.count()))),
+        slots);
+  }
+
+  // Emits a binary search for `index` from `first` up to `end`, and the reading of that argument.
+  private Expr readOne(Code code, Arguments arguments, Expr index, int first, int end) {
+    if (end - first <= 1) {
+      return first == end || isEager(first)
+          ? Expr.zero(Object.class)
+          : arguments.read(code, first, site.decoder(first, true)).cast(Object.class);
+    }
+    int middle = (first + end) / 2;
+    BiFunction<Integer, Integer, Expr> half =
+        (from, to) ->
+            code.owner()
+                .outline(
+                    Object.class,
+                    List.of(index, arguments.row()),
+                    (part, given) ->
+                        readOne(part, arguments.at(given.get(1)), given.get(0), from, to));
+    return index
+        .lessThan(Expr.of(middle))
+        .choose(half.apply(first, middle), half.apply(middle, end));
+  }
+
+  // Emits: slot0.set(number); slot1.defer(row); ...; function.evaluate(slots)
+  @Override
+  public Expr call(Code code, Arguments arguments) {
+    Expr adapter = arguments.target(Running.class).call("adapter");
+    if (isConstant) {
+      return adapter.call("apply", Expr.zero(Object.class));
+    }
+    Slots slots = arguments.once(Slots.class, all -> slots(code, all));
+    code.spread(
+        site.count(),
+        List.of(arguments.row()),
+        (part, given, i) -> {
+          Expr slot = part.let(slots.arguments.get(i));
+          part.run(
+              isEager(i)
+                  ? slot.call(
+                      "set", arguments.at(given.get(0)).read(part, i, site.decoder(i, true)))
+                  : slot.call("defer", given.get(0)));
+          // The function may have put something else there.
+          Expr place = Expr.of(i);
+          part.ifThen(
+              slots.array.element(place).is(slot).not(),
+              () -> part.setElement(slots.array, place, slot));
+        });
+    Expr value = slots.function.call("evaluate", slots.array);
+    return result.needsAdapter() ? adapter.call("apply", value) : value;
+  }
+
+  @Override
+  public void close(Object target) throws Throwable {
+    UserCode.run(
+        () -> {
+          ((Running) target).function.close();
+          return null;
+        });
+  }
+}

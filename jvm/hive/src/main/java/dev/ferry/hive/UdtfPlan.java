@@ -1,0 +1,110 @@
+package dev.ferry.hive;
+
+import dev.ferry.api.Emitter;
+import dev.ferry.runtime.code.Code;
+import dev.ferry.runtime.code.Expr;
+import dev.ferry.runtime.loop.Arguments;
+import dev.ferry.runtime.plan.TablePlan;
+import dev.ferry.runtime.plan.UserCode;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.apache.hadoop.hive.ql.udf.generic.GenericUDTF;
+import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
+import org.apache.hadoop.hive.serde2.objectinspector.StandardStructObjectInspector;
+import org.apache.hadoop.hive.serde2.objectinspector.StructObjectInspector;
+
+/** A GenericUDTF. Its {@code close} is the end of input, and may forward rows. */
+public final class UdtfPlan extends HivePlan implements TablePlan {
+  private UdtfPlan(Site site, ObjectInspector inspector) {
+    super(site, inspector);
+  }
+
+  static UdtfPlan bind(Site site) throws Throwable {
+    GenericUDTF probe = site.instantiate(GenericUDTF.class);
+    StructObjectInspector arguments = rowOf(site);
+    return new UdtfPlan(site, site.mayRefuse(() -> probe.initialize(arguments)));
+  }
+
+  private static StructObjectInspector rowOf(Site site) throws Throwable {
+    // The factory would keep every constant for good, in its cache.
+    return new StandardStructObjectInspector(
+        IntStream.range(0, site.count()).mapToObj(i -> "_col" + i).toList(),
+        List.of(site.inspectors())) {};
+  }
+
+  /** One instance. Rows that come after an end of input go to a new object. */
+  public final class Running {
+    private final Emitter<Object> emitter;
+    private UnaryOperator<Object> adapter;
+    private GenericUDTF function;
+
+    Running(Emitter<Object> emitter) {
+      this.emitter = emitter;
+    }
+
+    public GenericUDTF function() throws Throwable {
+      if (function == null) {
+        start();
+      }
+      return function;
+    }
+
+    private void start() throws Throwable {
+      GenericUDTF made = site.instantiate(GenericUDTF.class);
+      made.setCollector(row -> emitter.emit(adapter.apply(row)));
+      site.session().configure(made, GenericUDTF.class, made::configure);
+      StructObjectInspector arguments = rowOf(site);
+      adapter = result.adapter(UserCode.run(() -> made.initialize(arguments)));
+      function = made;
+    }
+
+    void close() throws Throwable {
+      GenericUDTF open = function;
+      function = null;
+      if (open != null) {
+        UserCode.run(
+            () -> {
+              open.close();
+              return null;
+            });
+      }
+    }
+  }
+
+  @Override
+  public boolean pushes() {
+    return true;
+  }
+
+  @Override
+  public Object open(Emitter<Object> emitter) throws Throwable {
+    Running running = new Running(emitter);
+    running.start();
+    return running;
+  }
+
+  @Override
+  public Expr call(Code code, Arguments arguments) {
+    return arguments
+        .target(Running.class)
+        .call("function")
+        .call("process", site.readAll(code, arguments));
+  }
+
+  @Override
+  public Object finish(Object target, Emitter<Object> emitter) throws Throwable {
+    ((Running) target).close();
+    return null;
+  }
+
+  @Override
+  public void close(Object target) throws Throwable {
+    Running running = (Running) target;
+    if (running.function != null) {
+      // The query was given up before its end, so nobody waits for these rows.
+      running.function.setCollector(row -> {});
+      running.close();
+    }
+  }
+}

@@ -1,0 +1,102 @@
+package dev.ferry.runtime.load;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassVisitor;
+import org.objectweb.asm.FieldVisitor;
+import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Opcodes;
+
+/** What a class declares and refers to, read without loading it. Names have slashes. */
+final class ClassFile {
+  private static final int CLASS = 7;
+  private static final int FIELD = 9;
+  private static final int INTERFACE_METHOD = 11;
+
+  /** {@code member} is a name and a descriptor, or null for the class itself. */
+  record Reference(String owner, String member) {}
+
+  private final ClassReader reader;
+  private Set<String> members;
+
+  private ClassFile(ClassReader reader) {
+    this.reader = reader;
+  }
+
+  /** Null for no bytes, and for bytes that the JVM will explain better when it refuses them. */
+  static ClassFile of(byte[] bytes) {
+    try {
+      return bytes == null ? null : new ClassFile(new ClassReader(bytes));
+    } catch (IllegalArgumentException | IndexOutOfBoundsException | NegativeArraySizeException e) {
+      return null;
+    }
+  }
+
+  static ClassFile find(List<Jar> jars, String name) {
+    for (Jar jar : jars) {
+      byte[] bytes = jar.read(name + ".class");
+      if (bytes != null) {
+        return of(bytes);
+      }
+    }
+    return null;
+  }
+
+  List<String> supertypes() {
+    List<String> names = new ArrayList<>(List.of(reader.getInterfaces()));
+    if (reader.getSuperName() != null) {
+      names.add(0, reader.getSuperName());
+    }
+    return names;
+  }
+
+  List<Reference> references() {
+    List<Reference> found = new ArrayList<>();
+    char[] text = new char[reader.getMaxStringLength()];
+    for (int i = 1; i < reader.getItemCount(); i++) {
+      int at = reader.getItem(i);
+      int tag = at == 0 ? 0 : reader.readByte(at - 1);
+      if (tag == CLASS) {
+        found.add(new Reference(reader.readUTF8(at, text), null));
+      } else if (tag >= FIELD && tag <= INTERFACE_METHOD) {
+        int member = reader.getItem(reader.readUnsignedShort(at + 2));
+        found.add(
+            new Reference(
+                reader.readClass(at, text),
+                reader.readUTF8(member, text) + ' ' + reader.readUTF8(member + 2, text)));
+      }
+    }
+    return found;
+  }
+
+  boolean declares(String member) {
+    if (members == null) {
+      members = new HashSet<>();
+      reader.accept(new Members(), ClassReader.SKIP_CODE);
+    }
+    return members.contains(member);
+  }
+
+  private final class Members extends ClassVisitor {
+    Members() {
+      super(Opcodes.ASM9);
+    }
+
+    @Override
+    public FieldVisitor visitField(
+        int access, String name, String type, String generic, Object value) {
+      members.add(name + ' ' + type);
+      return null;
+    }
+
+    @Override
+    public MethodVisitor visitMethod(
+        int access, String name, String type, String generic, String[] thrown) {
+      members.add(name + ' ' + type);
+      return null;
+    }
+  }
+}
