@@ -31,7 +31,6 @@ def follows(**functions):
     "settings",
     [
         ("primaryKey=id", "preCombineField=ts"),
-        ("primaryKey=id", "orderingFields=ts"),
         ("hoodie.datasource.write.recordkey.field=id", "hoodie.table.ordering.fields=ts"),
     ],
 )

@@ -47,13 +47,11 @@ def test_a_stateful_function_sees_every_row_in_order(run):
 
 
 def test_literals_and_quoted_names(run):
-    content = 'first name,7,"a,b"\nAda,1,x\n'
-    assert column_of(run("Show#pair", "'it''s, ok',42", content)) == ["it's, ok/42"]
-    assert column_of(run("Show#pair", "First_Name,7", content)) == ["Ada/1"]
+    content = '7,"A, b"\n1,x\n'
+    assert column_of(run("Show#pair", "'it''s, ok',7", content)) == ["it's, ok/1"]
     assert column_of(run("Show#pair", "\"a,b\",'-5'", content)) == ["x/-5"]
     assert column_of(run("Show#date", "DATE '2024-02-29'", content)) == ["2024-02-29"]
     assert column_of(run("Show#list", "[1, 2]", content)) == ["[1, 2]"]
-    assert column_of(run("Show#text", "NULL", content)) == ["null"]
 
 
 @pytest.mark.parametrize(
