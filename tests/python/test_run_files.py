@@ -15,6 +15,7 @@ from commands import column_of, rows_of, run_fixture, write  # noqa: F401
 
 TIP = "dev.ferry.examples.TipPercent"
 CLEAN = "zone,tip,fare\nSoHo,2.5,10\nNoHo,0.75,7.5\n"
+FIRST_OF_FEBRUARY = ["2024/2/1", "1.2.2024", "20240201", "Feb 1, 2024", "01-FEB-2024"]
 
 
 def test_values_that_pass_through_keep_their_text(run):
@@ -94,16 +95,7 @@ def test_a_long_last_row_is_refused_and_never_dropped(run):
         ("exact", {"0.1": "0.1", "123456789012345678901234.5": "123456789012345678901234.5"}),
         ("truth", {"TRUE": "true", "no": "false", "1": "true"}),
         ("bytes", {"é": "c3a9", "\\x00a\\": "00615c"}),
-        (
-            "date",
-            {
-                "2024/2/1": "2024-02-01",
-                "1.2.2024": "2024-02-01",
-                "20240201": "2024-02-01",
-                "Feb 1, 2024": "2024-02-01",
-                "01-FEB-2024": "2024-02-01",
-            },
-        ),
+        ("date", dict.fromkeys(FIRST_OF_FEBRUARY, "2024-02-01")),
         ("date", {"01/02/2024": "2024-02-01", "13/02/2024": "2024-02-13"}),
         ("date", {"01/02/2024": "2024-01-02", "02/13/2024 00:00": "2024-02-13"}),
         (
