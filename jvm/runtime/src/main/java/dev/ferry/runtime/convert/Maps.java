@@ -32,12 +32,10 @@ public final class Maps implements Family {
 
   @Override
   public Decoder decoder(SqlType sql, JavaType java, Conversions all) {
-    Class<?> made =
-        java.raw().isAssignableFrom(LinkedHashMap.class) ? LinkedHashMap.class : TreeMap.class;
     boolean fits =
         sql.id() == SqlType.Id.MAP
             && Map.class.isAssignableFrom(java.raw())
-            && java.raw().isAssignableFrom(made);
+            && java.raw().isAssignableFrom(classFor(java.raw()));
     List<Decoder> parts =
         fits
             ? Conversions.every(2, i -> Lists.keptDecoder(sql.child(i), part(java, i), all))
@@ -45,14 +43,18 @@ public final class Maps implements Family {
     return parts == null ? null : decoderOf(java.raw(), parts);
   }
 
-  /** {@code type} takes a LinkedHashMap; {@code parts} read the key and the value. */
+  private static Class<?> classFor(Class<?> type) {
+    return type.isAssignableFrom(LinkedHashMap.class) ? LinkedHashMap.class : TreeMap.class;
+  }
+
+  /** {@code parts} read the key and the value. */
   public static Decoder decoderOf(Class<?> type, List<Decoder> parts) {
     return Decoder.outlined(
         type,
         Conversions.greatestCost(parts),
         (code, reader, row) -> {
           ListReader.Run run = ((ListReader) reader).read(code, row);
-          Expr map = code.let(Expr.construct(made));
+          Expr map = code.let(Expr.construct(classFor(type)));
           code.repeat(
               run.count(),
               i -> {
