@@ -66,6 +66,11 @@ def test_types_choose_an_overload(run):
     assert column_of(done) == ["double 1.0"]
 
 
+def test_a_class_without_a_signature_is_offered_narrower_types(run):
+    date_add = "org.apache.hadoop.hive.ql.udf.generic.GenericUDFDateAdd"
+    assert column_of(run(date_add, "day,n", "day,n\n28.2.2024,2\n")) == ["2024-03-01"]
+
+
 def test_returns_sets_the_result_type(run, tmp_path):
     run("Inverse", "a", "a\n5\n", "--returns", "int", "-o", "out.parquet")
     result = pq.read_table(tmp_path / "out.parquet")["result"]
