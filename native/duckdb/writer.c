@@ -86,7 +86,7 @@ static bool build(ferry_output *output, const ferry_type *type) {
     output = &output->children[0];
     if (!make_node(output, (duck_shape){.layout = FERRY_LAYOUT_STRUCT}, 2)) return false;
   }
-  for (size_t i = 0; i < parts->child_count; i++) {
+  for (int32_t i = 0; i < output->child_count; i++) {
     if (!build(&output->children[i], parts->children[i])) return false;
   }
   return true;

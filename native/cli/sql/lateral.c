@@ -64,7 +64,7 @@ static bool find_view(const char *statement, lateral_view *view) {
   const char *sources[MAX_DEPTH] = {NULL};
   sql_token aliases[MAX_DEPTH] = {0};
   size_t depth = 0;
-  sql_token before = {0};
+  sql_token before = {SQL_END, statement, statement};
   for (sql_token token = sql_token_at(statement); token.kind != SQL_END;
        before = token, token = sql_token_after(token)) {
     if (sql_is_symbol(token, '(')) depth++;

@@ -72,7 +72,7 @@ static void print_json_row(duckdb_v2_str text, FILE *out) {
       fwrite_unlocked(copied, 1, (size_t)(at - copied), out);
       copied = at + 1;
     } else if (*at == 'N' || *at == 'I') {
-      const char *start = at - (at[-1] == '-');
+      const char *start = at - (at > text.ptr && at[-1] == '-');
       while (at + 1 < end && !strchr(",]}", at[1])) at++;
       fprintf(out, "%.*s\"%.*s\"", (int)(start - copied), copied, (int)(at + 1 - start), start);
       copied = at + 1;

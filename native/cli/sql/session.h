@@ -20,7 +20,7 @@ void sql_session_close(sql_session *session);
 
 /// Runs one statement and prints its result. `line` is where it begins in its script, and `column`
 /// how many characters come before it there.
-ferry_status sql_session_run(sql_session *session, const char *statement, size_t line,
-                             size_t column, ferry_error *error);
+ferry_status sql_session_run(sql_session *session, const char *text, size_t line, size_t column,
+                             ferry_error *error);
 
 #endif

@@ -61,9 +61,10 @@ static void converse(sql_script *script, EditLine *editor, History *past, const 
     int length = 0;
     el_resize(editor);
     const char *line = el_gets(editor, &length);
+    bool woken = line == NULL && length < 0 && errno == EINTR;
     bool abandoned = interrupted();
     if (line == NULL) fputc('\n', stderr);
-    if (line == NULL && !abandoned && length < 0 && errno == EINTR) continue;
+    if (woken && !abandoned) continue;
     if (line == NULL && !abandoned) break;
     if (line != NULL && !abandoned) {
       bool is_open = sql_script_is_open(script);

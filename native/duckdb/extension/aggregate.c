@@ -11,6 +11,9 @@
 
 enum { PROBED_STATES = 8 };
 
+// Counts the times that DuckDB has set out to lay out states, which it does before each new use.
+static atomic_ulong layouts;
+
 static void report(duckdb_function_info info, ferry_status status, const ferry_error *error) {
   char text[EXT_ERROR_BYTES];
   if (status != FERRY_OK) duckdb_aggregate_function_set_error(info, ext_error_text(error, text));
@@ -20,6 +23,7 @@ static void report(duckdb_function_info info, ferry_status status, const ferry_e
 static idx_t state_size(duckdb_function_info info) {
   ext_overload *overload = duckdb_aggregate_function_get_extra_info(info);
   ext_cache_sweep(&overload->cache, false);
+  layouts++;
   return sizeof(duck_state);
 }
 
@@ -57,6 +61,17 @@ static bool has_state_for_each_row(duck_state *const *states, int64_t rows) {
   return true;
 }
 
+// A sample costs as much as a chunk's rows, and an operator passes the same array every time.
+static bool is_sound(duck_state *const *states, int64_t rows) {
+  static _Thread_local duck_state *const *sampled;
+  static _Thread_local unsigned long sampled_at;
+  if (rows == 1 || !ext_api_is_before_2() || (states == sampled && layouts == sampled_at))
+    return true;
+  sampled_at = layouts;
+  sampled = has_state_for_each_row(states, rows) ? states : NULL;
+  return sampled != NULL;
+}
+
 static ferry_status update_site(duck_site *site, duckdb_data_chunk chunk, duck_state **states,
                                 int64_t rows, ferry_error *error) {
   duck_worker *worker = NULL;
@@ -71,7 +86,7 @@ static ferry_status update_states(ext_overload *overload, duckdb_data_chunk chun
                                   duck_state **states, ferry_error *error) {
   int64_t rows = (int64_t)duckdb_data_chunk_get_size(chunk);
   if (rows == 0) return FERRY_OK;
-  if (rows > 1 && ext_api_is_before_2() && !has_state_for_each_row(states, rows)) {
+  if (!is_sound(states, rows)) {
     return duck_fail(error, FERRY_UNSUPPORTED,
                      "before 2.0, DuckDB cannot run an extension's aggregate such as %s with ORDER "
                      "BY in its arguments, or over a window without ORDER BY. Use GROUP BY and a "

@@ -21,7 +21,8 @@ static long parse_release(const char *text) {
 }
 
 // The bytes of the table up to and including `function`, which is a macro for its own slot.
-#define BYTES_THROUGH(function) ((size_t)((char *)(&(function) + 1) - (char *)&duckdb_ext_api))
+#define BYTES_THROUGH(function) \
+  ((uintptr_t)&(function) + sizeof(function) - (uintptr_t)&duckdb_ext_api)
 
 // The table grows from release to release, so only the part that this one has may be read.
 static long copy_api(const duckdb_ext_api_v1 *given) {

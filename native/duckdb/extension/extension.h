@@ -48,7 +48,7 @@ struct ext_database {
 // database.c
 
 ext_database *ext_database_retain(ext_database *database);
-void ext_database_release(void *database);
+void ext_database_release(void *pointer);
 
 enum { EXT_ERROR_BYTES = sizeof(ferry_error) };
 
@@ -83,7 +83,7 @@ bool ext_same_overload(const ext_overload *left, const ext_overload *right);
 ferry_status ext_check_usable(const ferry_definition_info *info, ferry_error *error);
 
 /// Binds a call. `constant` is as in duck_arguments, for the parameters that are CONSTANT.
-ferry_status ext_overload_open(const ext_overload *overload, const duck_arguments *arguments,
+ferry_status ext_overload_open(const ext_overload *overload, const duck_arguments *given,
                                duck_site **out, ferry_error *error);
 
 static inline size_t ext_parameter_index(const ext_overload *overload, size_t argument) {

@@ -127,10 +127,8 @@ ferry_status ext_approve(void *database, const ferry_definition *definition, fer
 // Takes over `first` and those that follow it.
 static ferry_status add(ext_database *database, ext_overload *first, ferry_error *error) {
   ext_overload *last = first;
-  for (ext_overload *each = first; each != NULL; each = each->next) {
-    each->database = database;
-    last = each;
-  }
+  for (; last->next != NULL; last = last->next) last->database = database;
+  last->database = database;
   if (!(first->kind == FERRY_KIND_AGGREGATE ? ext_register_aggregate
                                             : ext_register_scalar)(first)) {
     duck_describe(error, FERRY_UNSUPPORTED, "DuckDB refuses to register %s", first->name);

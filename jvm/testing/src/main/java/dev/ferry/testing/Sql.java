@@ -214,6 +214,7 @@ public final class Sql {
   }
 
   /** A table function as Doris has them. */
+  @SuppressWarnings("NonApiType") // Doris asks for an ArrayList.
   public static class DorisSplit {
     public ArrayList<String> evaluate(String text) {
       return text == null ? null : new ArrayList<>(Arrays.asList(text.split(",")));
