@@ -134,7 +134,7 @@ static ferry_status bind_calls(bench *self, ferry_error *error) {
     report_notice("timing it as %s; --types chooses other arguments", subject_text(found.items));
   }
   for (size_t i = 1; i < found.count; i++) subject_release(&found.items[i]);
-  return subject_vary(&self->wanted, &self->calls[0], "stand-in", &self->calls[1], error);
+  return subject_vary(&self->wanted, &self->calls[0], &(ferry_property){"ferry.trial", "stand-in"}, &self->calls[1], error);
 }
 
 static ferry_status run(bench *self, double seconds, ferry_error *error) {
@@ -153,6 +153,9 @@ static ferry_status run(bench *self, double seconds, ferry_error *error) {
   DUCK_TRY(measure_calls(self->calls, 2, input, seconds, measured, error));
   self->whole = measured[0];
   self->own = measured[1];
+  if (self->whole.slowest_nanos > 3 * self->whole.fastest_nanos) {
+    report_notice("the rounds differ widely, so the machine may be busy and the times too high");
+  }
   advise(self);
   (self->wanted.json ? print_json : print_text)(self);
   return FERRY_OK;

@@ -5,7 +5,7 @@
 
 #include "cli/check/exam.h"
 
-enum { BATCH_ROWS = 2048, ROUNDS = 15, BATCHES_A_STATE = 32, MOST_SPENT = 2 };
+enum { BATCH_ROWS = 2048, ROUNDS = 15, BATCHES_A_STATE = 32, MOST_SPENT = 2, LONGEST_WARM_UP = 4 };
 
 #define SCREENING_SECONDS 0.5
 
@@ -62,6 +62,17 @@ static double run_for(timer *self, double seconds) {
   return elapsed * 1e9 / (double)rows;
 }
 
+// The JIT is done once the time has stopped falling, which takes longer on a busy machine.
+static void warm_up(timer *self, double seconds) {
+  double start = clock_seconds(), improved = start, best = INFINITY;
+  for (double now = start; !instance_failed(self->own); now = clock_seconds()) {
+    if (now - start > LONGEST_WARM_UP * seconds) return;
+    if (now - start > seconds && now - improved > seconds / 2) return;
+    double nanos = run_for(self, seconds / ROUNDS);
+    if (nanos < best * 0.9) best = nanos, improved = clock_seconds();
+  }
+}
+
 static int by_size(const void *left, const void *right) {
   double a = *(const double *)left, b = *(const double *)right;
   return (a > b) - (a < b);
@@ -84,7 +95,7 @@ ferry_status measure_calls(const subject *calls, size_t count, row_list input, d
   for (size_t i = 0; i < count; i++) {
     instance *own = timers[i].own = instance_open(&calls[i]);
     instance_load(own, input);
-    run_for(&timers[i], seconds);
+    warm_up(&timers[i], seconds);
     timers[i] = (timer){.own = own};
   }
   // A slow function's batch outlasts a round, so it gets fewer.

@@ -48,11 +48,11 @@ void exam_tried(exam *self, const char *check) {
 }
 
 const subject *exam_variant(exam *self, variant which) {
-  static const char *const names[VARIANT_COUNT] = {"fresh", "reset", "complete"};
+  static const ferry_property ways[VARIANT_COUNT] = {{"ferry.trial", "fresh"}, {"ferry.trial", "reset"}, {"hive.map.aggr", "false"}};
   subject *varied = &self->variants[which];
   if (varied->call == NULL) {
     ferry_error error;
-    if (subject_vary(self->options->wanted, self->bound, names[which], varied, &error) !=
+    if (subject_vary(self->options->wanted, self->bound, &ways[which], varied, &error) !=
         FERRY_OK) {
       return NULL;
     }

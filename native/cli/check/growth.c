@@ -8,7 +8,7 @@ enum { BATCH_ROWS = 500, FIRST_ROWS = 4000, ROUNDS = 3, FACTOR = 4 };
 /// Bytes a row. The heap is measured as a whole, so its threshold must clear the JVM's own noise.
 #define STATE_THRESHOLD 1.0
 #define HEAP_THRESHOLD 12.0
-#define MOST_SECONDS 1.0
+#define MOST_SECONDS 3.0
 
 static int64_t bytes_held(instance *own) {
   if (own->aggregation != NULL) return states_size(own);

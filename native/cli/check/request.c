@@ -44,9 +44,9 @@ int request_prepare(request *wanted, const char *timeout) {
 
 void request_free(request *wanted) { free(wanted->properties); }
 
-ferry_status request_load(const request *wanted, const char *class_name, const char *variant,
+ferry_status request_load(const request *wanted, const char *class_name, const ferry_property *variant,
                           ferry_function **out, ferry_error *error) {
-  wanted->properties[wanted->property_count] = (ferry_property){"ferry.trial", variant};
+  if (variant != NULL) wanted->properties[wanted->property_count] = *variant;
   ferry_function_options options = FERRY_OPTIONS(
       ferry_function_options, .class_name = class_name,
       .jars = (const char *const *)wanted->jars.items, .jar_count = wanted->jars.count,
