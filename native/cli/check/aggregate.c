@@ -70,9 +70,7 @@ static outcome beside_another_group(attempt *self) {
 }
 
 static outcome with_fresh_objects(attempt *self) {
-  const subject *fresh = exam_variant(self->owner, VARIANT_FRESH);
-  if (fresh == NULL) return OUTCOME_VOID;
-  instance *own = instance_open(fresh);
+  instance *own = instance_open(&self->owner->variants[VARIANT_FRESH]);
   states_add(own, 0, self->input);
   return judge(self, own, self->input, "with a new object for each row", states_finish(own, 0),
                exact(self->owner));
@@ -189,21 +187,29 @@ static outcome reversed(attempt *self) {
                usual(self->owner));
 }
 
+static row_list frame_of(row_list input, size_t last) {
+  size_t width = last < WINDOW_ROWS ? last + 1 : WINDOW_ROWS;
+  return (row_list){input.items + last + 1 - width, width};
+}
+
 static outcome in_a_window(attempt *self) {
   instance *own = instance_open(self->owner->bound);
-  size_t count = self->input.count, width = count < WINDOW_ROWS ? count : WINDOW_ROWS;
   const value *frames = states_slide(own, self->input, WINDOW_ROWS);
-  outcome result =
-      judge(self, own, (row_list){self->input.items + count - width, width},
-            "as a sliding window's last frame", frames->items[count - 1], usual(self->owner));
-  if (width < count) self->found.answers[0].label = "the last three rows in one pass";
+  // The first frame that differs from a group of its rows, or else the last, is judged.
+  uint32_t last = 0;
+  for (; last + 1 < self->input.count; last++) {
+    states_add(own, last, frame_of(self->input, last));
+    if (!values_agree(states_finish(own, last), frames->items[last], usual(self->owner))) break;
+  }
+  outcome result = judge(self, own, frame_of(self->input, last), "as a frame of the window",
+                         frames->items[last], usual(self->owner));
+  self->found.answers[0].label =
+      arena_format("%s in one pass", rows_text(self->owner->bound, frame_of(self->input, last)));
   return result;
 }
 
 static outcome in_complete_mode(attempt *self) {
-  const subject *complete = exam_variant(self->owner, VARIANT_COMPLETE);
-  if (complete == NULL) return OUTCOME_VOID;
-  instance *own = instance_open(complete);
+  instance *own = instance_open(&self->owner->variants[VARIANT_COMPLETE]);
   states_add(own, 0, self->input);
   outcome result =
       judge(self, own, self->input, "in COMPLETE mode", states_finish(own, 0), usual(self->owner));
@@ -212,9 +218,7 @@ static outcome in_complete_mode(attempt *self) {
 }
 
 static outcome after_reset(attempt *self) {
-  const subject *resetting = exam_variant(self->owner, VARIANT_RESET);
-  if (resetting == NULL) return OUTCOME_VOID;
-  instance *own = instance_open(resetting);
+  instance *own = instance_open(&self->owner->variants[VARIANT_RESET]);
   states_add(own, 0, head(self->input));
   states_discard(own, 0);
   states_add(own, 0, tail(self->input));
@@ -259,7 +263,7 @@ static void check_chance(exam *self) {
 }
 
 static void check_isolation(exam *self) {
-  if (follows(self, "hive")) {
+  if (follows(self, "hive") && exam_vary(self, VARIANT_FRESH)) {
     try_often(self,
               (law){"kept-input", "its state keeps an input object that is reused for the next row",
                     STEP_ADD, "Keep a copy: ObjectInspectorUtils.copyToStandardObject makes one.",
@@ -319,6 +323,13 @@ void check_aggregate(exam *self) {
   if (self->bound->info->kind != FERRY_KIND_AGGREGATE) return;
   check_chance(self);
   check_isolation(self);
+  if (follows(self, "hive") && exam_vary(self, VARIANT_COMPLETE)) {
+    try_often(
+        self,
+        (law){"modes", "COMPLETE mode gives another result than PARTIAL1 and FINAL", STEP_SERIALIZE,
+              "The partial result must hold all of the buffer, and merge must use all of it.", in_complete_mode, SEVERITY_WRONG},
+        FEW_TRIALS * 2, 1, SEVERITY_WARNING);
+  }
   bool can_merge = exam_goes_on(self) && merges(self);
   if (can_merge) check_identity(self);
   if (can_merge) check_merges(self);
@@ -335,14 +346,7 @@ void check_aggregate(exam *self) {
                   "A window function takes many results from one state.", finished_twice,
                   follows(self, "ferry") ? SEVERITY_WRONG : SEVERITY_WARNING},
             FEW_TRIALS, 2, SEVERITY_WARNING);
-  if (follows(self, "hive")) {
-    try_often(
-        self,
-        (law){"modes", "COMPLETE mode gives another result than PARTIAL1 and FINAL", STEP_FINISH,
-              "Look at what init sets up for each mode.", in_complete_mode, SEVERITY_WRONG},
-        FEW_TRIALS, 1, SEVERITY_WARNING);
-  }
-  if (!follows(self, "ferry")) {
+  if (!follows(self, "ferry") && exam_vary(self, VARIANT_RESET)) {
     try_often(self,
               (law){"reset", "a state that was reset remembers its rows", STEP_RESET,
                     "It must set every field as a new state has it.", after_reset, SEVERITY_WRONG},

@@ -63,9 +63,9 @@ static outcome in_another_order(attempt *self) {
 
 // The usual way runs before and after, so that a clock or a counter is not taken for kept input.
 static outcome with_fresh_objects(attempt *self) {
-  const subject *fresh = exam_variant(self->owner, VARIANT_FRESH);
+  const subject *fresh = &self->owner->variants[VARIANT_FRESH];
   const value *reused = answers_of(self, self->owner->bound, self->input);
-  const value *own = reused == NULL || fresh == NULL ? NULL : answers_of(self, fresh, self->input);
+  const value *own = reused == NULL ? NULL : answers_of(self, fresh, self->input);
   const value *after = own == NULL ? NULL : answers_of(self, self->owner->bound, self->input);
   if (after == NULL || !values_agree(reused, after, (leeway){0})) return OUTCOME_VOID;
   return compare(self, "with new objects", own, "with reused objects", reused);
@@ -77,7 +77,7 @@ void check_kept_input(exam *self) {
       STEP_EVALUATE,      "Hive reuses a Writable from row to row. Keep a copy: new Text(text).",
       with_fresh_objects, SEVERITY_WRONG};
   if (strncmp(self->bound->info->convention, "hive", strlen("hive")) != 0) return;
-  if (self->bound->info->kind == FERRY_KIND_AGGREGATE) return;
+  if (self->bound->info->kind == FERRY_KIND_AGGREGATE || !exam_vary(self, VARIANT_FRESH)) return;
   exam_try(self, &kept, exam_draw(self, self->all, self->all.count, 1), SEVERITY_NONE);
 }
 

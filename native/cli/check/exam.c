@@ -47,17 +47,14 @@ void exam_tried(exam *self, const char *check) {
   text_list_add(&self->passed, text_format("%s", check));
 }
 
-const subject *exam_variant(exam *self, variant which) {
-  static const ferry_property ways[VARIANT_COUNT] = {{"ferry.trial", "fresh"}, {"ferry.trial", "reset"}, {"hive.map.aggr", "false"}};
+bool exam_vary(exam *self, variant which) {
+  static const ferry_property ways[VARIANT_COUNT] = {
+      {"ferry.trial", "fresh"}, {"ferry.trial", "reset"}, {"hive.map.aggr", "false"}};
   subject *varied = &self->variants[which];
-  if (varied->call == NULL) {
-    ferry_error error;
-    if (subject_vary(self->options->wanted, self->bound, &ways[which], varied, &error) !=
-        FERRY_OK) {
-      return NULL;
-    }
-  }
-  return varied;
+  ferry_error error;
+  return exam_goes_on(self) &&
+         (varied->call != NULL ||
+          subject_vary(self->options->wanted, self->bound, &ways[which], varied, &error) == FERRY_OK);
 }
 
 row_list exam_draw(exam *self, row_list pool, size_t count, size_t parts) {

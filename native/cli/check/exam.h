@@ -72,8 +72,9 @@ void exam_tried(exam *self, const char *check);
 
 bool exam_has(const exam *self, const char *check);
 
-/// NULL if the class cannot be driven that way.
-const subject *exam_variant(exam *self, variant which);
+/// Binds one of the variants, and returns whether it is there to be tried. Not for experiments,
+/// whose memory does not last.
+bool exam_vary(exam *self, variant which);
 
 /// `count` rows drawn from `pool`, in up to `parts` runs that are numbered from 0.
 row_list exam_draw(exam *self, row_list pool, size_t count, size_t parts);

@@ -52,6 +52,10 @@ public final class Candidates {
     if (supertypes.stream().anyMatch(type -> type.startsWith(HIVE) && type.endsWith("Evaluator"))) {
       return;
     }
+    // Nor is one that an AggregateFactory makes.
+    if (supertypes.stream().anyMatch(type -> type.startsWith(API)) && !own.isMarked && !own.canBeMade) {
+      return;
+    }
     boolean isAggregate =
         methods.contains("create")
             && List.of("add", "update", "windowupdate").stream().anyMatch(methods::contains)
@@ -129,6 +133,9 @@ public final class Candidates {
     boolean isMarked;
     boolean local;
 
+    /** It is public, with a constructor that has no parameters. */
+    boolean canBeMade;
+
     Outline() {
       super(Opcodes.ASM9);
     }
@@ -158,6 +165,7 @@ public final class Candidates {
     public MethodVisitor visitMethod(
         int flags, String name, String descriptor, String signature, String[] exceptions) {
       methods.add(name.toLowerCase(Locale.ROOT));
+      canBeMade |= (access & Opcodes.ACC_PUBLIC) != 0 && name.equals("<init>") && descriptor.equals("()V");
       if (name.equals("process") && descriptor.contains(")[")) {
         methods.add("process[]");
         return null;
