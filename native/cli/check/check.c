@@ -15,9 +15,11 @@ enum { MOST_SEEDS = 1000 };
 typedef struct checker {
   request wanted;
   exam_options options;
+  text_list classes;
   const char *tolerance;
   int64_t seed, seeds;
   bool strict;
+  bool missed;  ///< A class that was asked for by name could not be loaded or bound.
   verdict *first, **end;
 } checker;
 
@@ -68,6 +70,33 @@ static ferry_status check_class(checker *self, const char *class_name, ferry_err
   return status;
 }
 
+// Among several, a class that cannot be checked does not stop the others.
+static ferry_status check_classes(checker *self, ferry_error *error) {
+  text_list common = self->wanted.types;
+  ferry_status status = FERRY_OK;
+  for (size_t i = 0; i < self->classes.count && status == FERRY_OK && !interrupted(); i++) {
+    progress_show("Checking", (double)i / (double)self->classes.count, -1);
+    const char *given = self->classes.items[i];
+    size_t length = strcspn(given, "("), whole = strlen(given);
+    const char *name = arena_copy(given, length);
+    text_list own = {0};
+    if (length < whole && (given[whole - 1] != ')' || common.count > 0)) {
+      return fail_usage(error, "--class takes CLASS, or CLASS(TYPE,...) without --types");
+    }
+    if (length < whole) text_list_split(&own, arena_copy(given + length + 1, whole - length - 2));
+    self->wanted.types = length < whole ? own : common;
+    status = check_class(self, name, error);
+    self->wanted.types = common;
+    text_list_free(&own);
+    if (status != FERRY_OK && status != FERRY_SYNTAX && self->classes.count > 1) {
+      add_verdict(self, name)->skipped = arena_format("%s", error->message);
+      self->missed = true;
+      status = FERRY_OK;
+    }
+  }
+  return status;
+}
+
 static ferry_status check_jars(checker *self, ferry_error *error) {
   const request *wanted = &self->wanted;
   ferry_listing *listing = NULL;
@@ -99,7 +128,7 @@ static int conclude(checker *self) {
   (self->wanted.json ? verdicts_print_json : verdicts_print_text)(self->first);
   if (fflush(results()) != 0) return report_failure("cannot write to standard output");
   verdict_counts counts = verdicts_count(self->first);
-  if (counts.wrong > 0 || (self->strict && counts.warned + counts.skipped > 0)) return EXIT_FAILED;
+  if (counts.wrong > 0 || self->missed || (self->strict && counts.warned + counts.skipped > 0)) return EXIT_FAILED;
   return counts.passed + counts.warned > 0 ? EXIT_OK : report_failure("nothing could be checked");
 }
 
@@ -124,11 +153,12 @@ static int start(checker *self) {
       return report_usage("--tolerance takes a fraction such as 1e-6, not '%s'", self->tolerance);
     }
   }
+  if (self->classes.count > 0) self->wanted.class_name = self->classes.items[0];
   int exit_status = request_prepare(&self->wanted, "3s");
   if (exit_status != EXIT_OK) return exit_status;
   ferry_error error;
   ferry_status status = self->wanted.class_name != NULL
-                            ? check_class(self, self->wanted.class_name, &error)
+                            ? check_classes(self, &error)
                             : check_jars(self, &error);
   exit_status = status == FERRY_OK ? conclude(self) : report_data_error(&error);
   free_verdicts(self->first);
@@ -142,8 +172,8 @@ int check_command(int argc, char **argv) {
                   .seeds = 1,
                   .end = &self.first};
   const option options[] = {
-      {"class", "C", "The function. Default: every one in the jars",
-       .text = &self.wanted.class_name},
+      {"class", "C", "A function, as CLASS or CLASS(TYPE,...). Repeats. Default: all in the jars",
+       .repeated = &self.classes},
       REQUEST_OPTIONS(self.wanted),
       {"strict", NULL, "Fail on a warning too, or where a class is skipped", .flag = &self.strict},
       {"seed", "N", "What the inputs are generated from. Default: 1", .number = &self.seed},

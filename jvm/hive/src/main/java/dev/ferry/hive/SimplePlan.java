@@ -89,7 +89,7 @@ final class SimplePlan extends HivePlan implements ScalarPlan {
         && Inputs.isNumber(to)
         && ((PrimitiveObjectInspector) to).preferWritable()
         && Inputs.toJava(sql, ((PrimitiveObjectInspector) to).getJavaPrimitiveClass()) != null) {
-      direct = Inputs.toWritable(sql, to, true);
+      direct = Inputs.toWritable(sql, to, !site.settings().isTrial("fresh"));
     }
     if (direct != null) {
       return new Passing(parameter, direct, from, null);

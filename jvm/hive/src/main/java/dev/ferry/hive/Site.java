@@ -93,7 +93,8 @@ final class Site {
     return call.types().get(index);
   }
 
-  Decoder decoder(int index, boolean reuses) {
+  Decoder decoder(int index, boolean mayReuse) {
+    boolean reuses = mayReuse && !settings.isTrial("fresh");
     return Inputs.toWritable(sqlType(index), HiveTypes.writable(types.get(index)), reuses);
   }
 
@@ -137,7 +138,7 @@ final class Site {
 
   /** A plan's code key, from what it adds to the class and the types. */
   Object codeKey(Object... parts) {
-    return Arrays.asList(type, types, settings.rounding(), Arrays.asList(parts));
+    return Arrays.asList(type, types, settings.rounding(), settings.isTrial("fresh"), Arrays.asList(parts));
   }
 
   /** Emits the reading of a row into an array that the kernel reuses. */

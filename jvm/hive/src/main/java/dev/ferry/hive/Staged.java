@@ -34,12 +34,18 @@ public final class Staged implements Accumulator {
   private final ValueCodec middleCodec;
   private final UnaryOperator<Object> adapter;
 
+  /** For {@code ferry check}: a freed buffer is reset and used again, as in Hive's reducers. */
+  private final boolean reuses;
+
+  private AggregationBuffer spare;
+
   Staged(Site site, Evaluators evaluators, Result result, boolean hasPartial2) throws Throwable {
     first = evaluators.overRows(Mode.PARTIAL1, true);
     middle = hasPartial2 ? evaluators.overPartials(Mode.PARTIAL2, first.output(), true) : null;
     last = evaluators.overPartials(Mode.FINAL, first.output(), true);
     firstCodec = new ValueCodec(site.className(), first.output());
     middleCodec = hasPartial2 ? new ValueCodec(site.className(), middle.output()) : null;
+    reuses = site.settings().isTrial("reset");
     adapter = result.adapter(last.output());
   }
 
@@ -50,9 +56,31 @@ public final class Staged implements Accumulator {
   public AggregationBuffer rowBuffer(Object given) throws HiveException {
     State state = (State) given;
     if (state.rows == null) {
-      state.rows = first.newBuffer();
+      state.rows = newRowBuffer();
     }
     return state.rows;
+  }
+
+  private AggregationBuffer newRowBuffer() throws HiveException {
+    AggregationBuffer buffer = spare;
+    if (buffer == null) {
+      return first.newBuffer();
+    }
+    spare = null;
+    first.evaluator().reset(buffer);
+    return buffer;
+  }
+
+  @Override
+  public boolean destroys() {
+    return reuses;
+  }
+
+  @Override
+  public void destroy(Object state) {
+    if (reuses) {
+      spare = ((State) state).rows;
+    }
   }
 
   @Override
@@ -140,7 +168,7 @@ public final class Staged implements Accumulator {
     List<byte[]> partials = partialsOf(state);
     if (partials.isEmpty()) {
       // Over no rows, Hive's mapper still sends one partial result.
-      partials = List.of(firstCodec.toBytes(first.evaluator().terminatePartial(first.newBuffer())));
+      partials = List.of(firstCodec.toBytes(first.evaluator().terminatePartial(newRowBuffer())));
     }
     return adapter.apply(last.evaluator().terminate(mergeAll(last, partials)));
   }
