@@ -1,6 +1,7 @@
 """No test here bounds a time from above, since the machine may be busy."""
 
 import pytest
+
 from authors import TESTING, as_json
 
 EXAMPLES = "dev.ferry.examples."

@@ -1,4 +1,5 @@
 import pytest
+
 from authors import TESTING, as_json, assert_each_is_caught, part_of, short
 
 SEEDS = 20
@@ -105,7 +106,9 @@ def test_an_aggregate_can_be_declared_on_the_command_line(check):
 def test_a_sample_reaches_what_generated_rows_cannot(check, tmp_path):
     assert "--sample" in check("Tools.OrderNumber", status=1)["reason"]
     (tmp_path / "orders.csv").write_text("id;Order Code\n1;ORD-1\n2;\n3;RET-25\n")
-    result = check("Tools.OrderNumber", "--sample", "orders.csv", "--args", "order_code,5", status=1)
+    result = check(
+        "Tools.OrderNumber", "--sample", "orders.csv", "--args", "order_code,5", status=1
+    )
     assert result["arguments"] == "(VARCHAR, INTEGER=5)"
     assert result["findings"][-1]["check"] == "again"
     assert result["findings"][-1]["input"] == "('RET-2', 5)"

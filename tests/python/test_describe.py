@@ -1,6 +1,7 @@
 import zipfile
 
 import pytest
+
 from authors import TESTING, as_json, part_of, short
 
 

@@ -134,7 +134,8 @@ static ferry_status bind_calls(bench *self, ferry_error *error) {
     report_notice("timing it as %s; --types chooses other arguments", subject_text(found.items));
   }
   for (size_t i = 1; i < found.count; i++) subject_release(&found.items[i]);
-  return subject_vary(&self->wanted, &self->calls[0], &(ferry_property){"ferry.trial", "stand-in"}, &self->calls[1], error);
+  return subject_vary(&self->wanted, &self->calls[0], &(ferry_property){"ferry.trial", "stand-in"},
+                      &self->calls[1], error);
 }
 
 static ferry_status run(bench *self, double seconds, ferry_error *error) {

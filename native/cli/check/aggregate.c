@@ -327,7 +327,8 @@ void check_aggregate(exam *self) {
     try_often(
         self,
         (law){"modes", "COMPLETE mode gives another result than PARTIAL1 and FINAL", STEP_SERIALIZE,
-              "The partial result must hold all of the buffer, and merge must use all of it.", in_complete_mode, SEVERITY_WRONG},
+              "The partial result must hold all of the buffer, and merge must use all of it.",
+              in_complete_mode, SEVERITY_WRONG},
         FEW_TRIALS * 2, 1, SEVERITY_WARNING);
   }
   bool can_merge = exam_goes_on(self) && merges(self);

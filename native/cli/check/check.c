@@ -1,8 +1,10 @@
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "cli/check/verdicts.h"
 #include "cli/commands.h"
+#include "cli/data/database.h"
 #include "cli/interrupt.h"
 #include "cli/progress.h"
 
@@ -128,7 +130,8 @@ static int conclude(checker *self) {
   (self->wanted.json ? verdicts_print_json : verdicts_print_text)(self->first);
   if (fflush(results()) != 0) return report_failure("cannot write to standard output");
   verdict_counts counts = verdicts_count(self->first);
-  if (counts.wrong > 0 || self->missed || (self->strict && counts.warned + counts.skipped > 0)) return EXIT_FAILED;
+  if (counts.wrong > 0 || self->missed || (self->strict && counts.warned + counts.skipped > 0))
+    return EXIT_FAILED;
   return counts.passed + counts.warned > 0 ? EXIT_OK : report_failure("nothing could be checked");
 }
 
@@ -157,9 +160,8 @@ static int start(checker *self) {
   int exit_status = request_prepare(&self->wanted, "3s");
   if (exit_status != EXIT_OK) return exit_status;
   ferry_error error;
-  ferry_status status = self->wanted.class_name != NULL
-                            ? check_classes(self, &error)
-                            : check_jars(self, &error);
+  ferry_status status =
+      self->wanted.class_name != NULL ? check_classes(self, &error) : check_jars(self, &error);
   exit_status = status == FERRY_OK ? conclude(self) : report_data_error(&error);
   free_verdicts(self->first);
   return exit_status;

@@ -73,9 +73,12 @@ static outcome with_fresh_objects(attempt *self) {
 
 void check_kept_input(exam *self) {
   static const law kept = {
-      "kept-input",       "it keeps an input object that is reused for the next row",
-      STEP_EVALUATE,      "Hive reuses a Writable from row to row. Keep a copy: new Text(text).",
-      with_fresh_objects, SEVERITY_WRONG};
+      "kept-input",
+      "it relies on an input object that is reused for the next row",
+      STEP_EVALUATE,
+      "Hive reuses a Writable. Keep only a copy, and read only getLength() of its bytes.",
+      with_fresh_objects,
+      SEVERITY_WRONG};
   if (strncmp(self->bound->info->convention, "hive", strlen("hive")) != 0) return;
   if (self->bound->info->kind == FERRY_KIND_AGGREGATE || !exam_vary(self, VARIANT_FRESH)) return;
   exam_try(self, &kept, exam_draw(self, self->all, self->all.count, 1), SEVERITY_NONE);

@@ -53,8 +53,8 @@ bool exam_vary(exam *self, variant which) {
   subject *varied = &self->variants[which];
   ferry_error error;
   return exam_goes_on(self) &&
-         (varied->call != NULL ||
-          subject_vary(self->options->wanted, self->bound, &ways[which], varied, &error) == FERRY_OK);
+         (varied->call != NULL || subject_vary(self->options->wanted, self->bound, &ways[which],
+                                               varied, &error) == FERRY_OK);
 }
 
 row_list exam_draw(exam *self, row_list pool, size_t count, size_t parts) {

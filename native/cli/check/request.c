@@ -44,8 +44,8 @@ int request_prepare(request *wanted, const char *timeout) {
 
 void request_free(request *wanted) { free(wanted->properties); }
 
-ferry_status request_load(const request *wanted, const char *class_name, const ferry_property *variant,
-                          ferry_function **out, ferry_error *error) {
+ferry_status request_load(const request *wanted, const char *class_name,
+                          const ferry_property *variant, ferry_function **out, ferry_error *error) {
   if (variant != NULL) wanted->properties[wanted->property_count] = *variant;
   ferry_function_options options = FERRY_OPTIONS(
       ferry_function_options, .class_name = class_name,

@@ -38,8 +38,9 @@ typedef struct request {
 int request_prepare(request *wanted, const char *timeout);
 void request_free(request *wanted);
 
-/// `variant` may be NULL. It is one more property, which makes ferry drive the class in another way.
-ferry_status request_load(const request *wanted, const char *class_name, const ferry_property *variant,
-                          ferry_function **out, ferry_error *error);
+/// `variant` may be NULL. It is one more property, which makes ferry drive the class in another
+/// way.
+ferry_status request_load(const request *wanted, const char *class_name,
+                          const ferry_property *variant, ferry_function **out, ferry_error *error);
 
 #endif

@@ -60,8 +60,8 @@ ferry_status subject_bind(ferry_function *function, const parameter *parameters,
   return status;
 }
 
-ferry_status subject_vary(const request *wanted, const subject *usual, const ferry_property *variant,
-                          subject *out, ferry_error *error) {
+ferry_status subject_vary(const request *wanted, const subject *usual,
+                          const ferry_property *variant, subject *out, ferry_error *error) {
   *out = (subject){0};
   ferry_function *function = NULL;
   DUCK_TRY(request_load(wanted, usual->info->class_name, variant, &function, error));

@@ -53,8 +53,8 @@ ferry_status subject_bind(ferry_function *function, const parameter *parameters,
                           const ferry_type *returns, subject *out, ferry_error *error);
 
 /// The same call of the class, loaded as a variant; see request_load.
-ferry_status subject_vary(const request *wanted, const subject *usual, const ferry_property *variant,
-                          subject *out, ferry_error *error);
+ferry_status subject_vary(const request *wanted, const subject *usual,
+                          const ferry_property *variant, subject *out, ferry_error *error);
 void subject_release(subject *bound);
 
 /// A row of the sample, or else a generated one.

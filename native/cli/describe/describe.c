@@ -38,6 +38,15 @@ static const char *sql_name(const ferry_function_info *info) {
   return arena_adopt(text);
 }
 
+// Hive's descriptions have a placeholder for the name.
+static const char *with_name(const ferry_function_info *info, const char *text) {
+  const char *done = "";
+  for (const char *at; (at = strstr(text, "_FUNC_")) != NULL; text = at + strlen("_FUNC_")) {
+    done = arena_format("%s%.*s%s", done, (int)(at - text), text, sql_name(info));
+  }
+  return arena_format("%s%s", done, text);
+}
+
 // In CREATE FUNCTION's strings a backslash escapes, and so does a doubled quote.
 static void append_string(char **text, const char *string) {
   text_append(text, "'");
@@ -103,8 +112,8 @@ static void print_function(const describer *self, const ferry_function_info *inf
     result_open |= !ferry_type_is_concrete(info->signatures[i].result);
   }
   if (info->signature_count == 0) print_item("(the class tells its types when it is bound)");
-  print_item(info->description);
-  if (self->class_name != NULL) print_item(info->details);
+  print_item(with_name(info, info->description));
+  if (self->class_name != NULL) print_item(with_name(info, info->details));
   print_item(create_statement(self, info));
   if (result_open) print_item("-- Unless the call fixes the result's type, add RETURNS before AS.");
 }
@@ -142,8 +151,8 @@ static void write_function(json *out, const describer *self, const ferry_functio
     json_text(out, NULL, signature_text(info, &info->signatures[i]));
   }
   json_close(out, ']');
-  json_text(out, "description", info->description);
-  json_text(out, "details", info->details);
+  json_text(out, "description", with_name(info, info->description));
+  json_text(out, "details", with_name(info, info->details));
   json_text(out, "create", create_statement(self, info));
   json_close(out, '}');
 }

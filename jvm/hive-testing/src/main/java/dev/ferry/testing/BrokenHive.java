@@ -165,7 +165,8 @@ public final class BrokenHive {
         @Override
         public void merge(AggregationBuffer buffer, Object partial) {
           Held held = (Held) buffer;
-          if (partial instanceof Text text && (held.text == null || text.compareTo(held.text) > 0)) {
+          if (partial instanceof Text text
+              && (held.text == null || text.compareTo(held.text) > 0)) {
             held.text = text;
           }
         }

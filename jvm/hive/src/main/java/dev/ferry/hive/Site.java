@@ -138,7 +138,8 @@ final class Site {
 
   /** A plan's code key, from what it adds to the class and the types. */
   Object codeKey(Object... parts) {
-    return Arrays.asList(type, types, settings.rounding(), settings.isTrial("fresh"), Arrays.asList(parts));
+    return Arrays.asList(
+        type, types, settings.rounding(), settings.isTrial("fresh"), Arrays.asList(parts));
   }
 
   /** Emits the reading of a row into an array that the kernel reuses. */

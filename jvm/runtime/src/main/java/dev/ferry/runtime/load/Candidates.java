@@ -53,7 +53,9 @@ public final class Candidates {
       return;
     }
     // Nor is one that an AggregateFactory makes.
-    if (supertypes.stream().anyMatch(type -> type.startsWith(API)) && !own.isMarked && !own.canBeMade) {
+    if (supertypes.stream().anyMatch(type -> type.startsWith(API))
+        && !own.isMarked
+        && !own.canBeMade) {
       return;
     }
     boolean isAggregate =
@@ -165,7 +167,8 @@ public final class Candidates {
     public MethodVisitor visitMethod(
         int flags, String name, String descriptor, String signature, String[] exceptions) {
       methods.add(name.toLowerCase(Locale.ROOT));
-      canBeMade |= (access & Opcodes.ACC_PUBLIC) != 0 && name.equals("<init>") && descriptor.equals("()V");
+      canBeMade |=
+          (access & Opcodes.ACC_PUBLIC) != 0 && name.equals("<init>") && descriptor.equals("()V");
       if (name.equals("process") && descriptor.contains(")[")) {
         methods.add("process[]");
         return null;
