@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/// The vector kernels move squares of this many lanes and rows.
-enum { SQUARE = 8 };
+/// The vector kernels write half a cache line of each row, and take rows in blocks of this many.
+enum { VECTOR_BYTES = 32, BLOCK_ROWS = 8, MOST_LANES = 8 };
 
-/// Moves SQUARE lanes of one width, for a multiple of SQUARE rows.
+/// Moves VECTOR_BYTES of lanes of one width, for a multiple of BLOCK_ROWS.
 typedef void (*kernel)(const char *const *cells, int64_t count, char *rows, int64_t pitch);
 
 static pthread_once_t kernels_once = PTHREAD_ONCE_INIT;
@@ -26,16 +26,16 @@ __attribute__((target("avx2"))) static inline __m256d load_halves(const char *lo
 
 __attribute__((target("avx2"))) static void avx2_width_8(const char *const *cells, int64_t count,
                                                          char *rows, int64_t pitch) {
-  for (int64_t at = 0; at < count * 8; at += SQUARE * 8L, rows += SQUARE * pitch) {
-    for (int64_t lane = 0; lane < SQUARE; lane += 4) {
-      for (int64_t pair = 0; pair < SQUARE; pair += 2) {
-        __m256d even = load_halves(cells[lane] + at + pair * 8, cells[lane + 2] + at + pair * 8);
-        __m256d odd = load_halves(cells[lane + 1] + at + pair * 8, cells[lane + 3] + at + pair * 8);
-        _mm256_storeu_pd((double *)(rows + pair * pitch + lane * 8), _mm256_unpacklo_pd(even, odd));
-        _mm256_storeu_pd((double *)(rows + (pair + 1) * pitch + lane * 8),
-                         _mm256_unpackhi_pd(even, odd));
-      }
-    }
+  const char *a = cells[0];
+  const char *b = cells[1];
+  const char *c = cells[2];
+  const char *d = cells[3];
+#pragma GCC unroll 4
+  for (int64_t at = 0; at < count * 8; at += 16, rows += 2 * pitch) {
+    __m256d even = load_halves(a + at, c + at);
+    __m256d odd = load_halves(b + at, d + at);
+    _mm256_storeu_pd((double *)rows, _mm256_unpacklo_pd(even, odd));
+    _mm256_storeu_pd((double *)(rows + pitch), _mm256_unpackhi_pd(even, odd));
   }
 }
 
@@ -88,8 +88,9 @@ static void copy_lane(const ferry_lane *lane, int64_t first, int64_t count, char
 }
 
 static kernel kernel_for(const ferry_lane *lanes, size_t left) {
-  if (left < SQUARE) return NULL;
-  for (int i = 0; i < SQUARE; i++) {
+  size_t together = VECTOR_BYTES / lanes->width;
+  if (left < together) return NULL;
+  for (size_t i = 0; i < together; i++) {
     if (lanes[i].width != lanes->width || lanes[i].step != lanes->width) return NULL;
   }
   return lanes->width == 8 ? for_width_8 : lanes->width == 4 ? for_width_4 : NULL;
@@ -100,13 +101,14 @@ void ferry_transpose(const ferry_lane *lanes, size_t lane_count, int64_t first, 
   pthread_once(&kernels_once, choose_kernels);
   for (const ferry_lane *end = lanes + lane_count; lanes < end;) {
     kernel vectors = kernel_for(lanes, end - lanes);
-    int64_t done = vectors == NULL ? 0 : count - count % SQUARE;
+    int64_t done = vectors == NULL ? 0 : count - count % BLOCK_ROWS;
+    int together = vectors == NULL ? 1 : VECTOR_BYTES / lanes->width;
     if (vectors != NULL) {
-      const char *cells[SQUARE];
-      for (int i = 0; i < SQUARE; i++) cells[i] = lanes[i].cells + first * lanes->step;
+      const char *cells[MOST_LANES];
+      for (int i = 0; i < together; i++) cells[i] = lanes[i].cells + first * lanes->step;
       vectors(cells, done, rows + lanes->offset, pitch);
     }
-    for (int i = vectors == NULL ? 1 : SQUARE; i > 0; i--) {
+    for (int i = together; i > 0; i--) {
       copy_lane(lanes++, first + done, count - done, rows + done * pitch, pitch);
     }
   }

@@ -8,6 +8,12 @@
 
 enum { LINE = 64, WIDEST_CELL = 32, MOST_SETS = 256, FEWEST_TILE_ROWS = 64 };
 
+/// A page of 8-byte cells. Shorter reads of a column end before the processor prefetches well.
+enum { STREAMING_ROWS = 512, LARGEST_TILE = 4 << 20 };
+
+/// From this many columns on, the processor prefetches too few of them, however they are aligned.
+enum { TOO_MANY_STREAMS = 64 };
+
 static pthread_once_t caches_once = PTHREAD_ONCE_INIT;
 static struct {
   long ways;
@@ -44,16 +50,19 @@ static bool thrashes(const ferry_batch *batch) {
   if (batch->length < FEWEST_TILE_ROWS || batch->column_count <= 8) return false;
   pthread_once(&caches_once, read_caches);
   long crowded = 0;
+  long streams = 0;
   for (int32_t step = 1; step <= WIDEST_CELL; step *= 2) {
     int16_t in_set[MOST_SETS] = {0};
     for (size_t i = 0; i < batch->column_count; i++) {
       ferry_lane lane = lane_of(&batch->columns[i]);
       if (lane.step == step) in_set[(uintptr_t)lane.cells / LINE % caches.sets]++;
     }
-    for (long set = 0; set < caches.sets; set++)
+    for (long set = 0; set < caches.sets; set++) {
+      streams += in_set[set];
       crowded += in_set[set] > caches.ways ? in_set[set] : 0;
+    }
   }
-  return 2 * crowded > (long)batch->column_count;
+  return streams >= TOO_MANY_STREAMS || 2 * crowded > (long)batch->column_count;
 }
 
 // Widest first, so that every cell is aligned and cells of one width are neighbours.
@@ -73,6 +82,13 @@ static int32_t lay_out(ferry_tile *tile, const ferry_batch *batch) {
   return size;
 }
 
+static int64_t rows_in_tile(int32_t pitch) {
+  int64_t rows = caches.second_level_bytes / 2 / pitch;
+  if (rows < STREAMING_ROWS) rows = STREAMING_ROWS;
+  if (rows * pitch > LARGEST_TILE) rows = LARGEST_TILE / pitch;
+  return rows < FEWEST_TILE_ROWS ? FEWEST_TILE_ROWS : rows - rows % FEWEST_TILE_ROWS;
+}
+
 ferry_status ferry_tile_plan(ferry_tile *tile, const ferry_batch *batch, ferry_arrangement wanted,
                              ferry_error *error) {
   tile->in_use = false;
@@ -88,9 +104,7 @@ ferry_status ferry_tile_plan(ferry_tile *tile, const ferry_batch *batch, ferry_a
   if (size == 0) return FERRY_OK;
   // An odd number of lines keeps the tile's own rows from sharing sets.
   tile->pitch = size <= 2 * LINE ? (size + 7) & ~7 : ((size + LINE - 1) / LINE | 1) * LINE;
-  tile->most_rows =
-      caches.second_level_bytes / 2 / tile->pitch / FEWEST_TILE_ROWS * FEWEST_TILE_ROWS;
-  if (tile->most_rows < FEWEST_TILE_ROWS) tile->most_rows = FEWEST_TILE_ROWS;
+  tile->most_rows = rows_in_tile(tile->pitch);
   ferry_bytes_clear(&tile->row_storage);
   char *storage = ferry_bytes_extend(&tile->row_storage, tile->most_rows * tile->pitch + LINE);
   if (storage == NULL) return ferry_no_memory(error);

@@ -9,11 +9,21 @@ set(widths 2 4 8 12 16 24 32 64 120 127)
 set(jars ${PROJECT_BINARY_DIR}/jars)
 write_wide_functions(${CMAKE_CURRENT_BINARY_DIR}/Wide.java ${widths})
 file(GLOB java_sources CONFIGURE_DEPENDS java/dev/ferry/bench/*.java)
+set(class_path ${jars}/bench.jar ${jars}/examples.jar ${jars}/ferry-api.jar)
+if(FERRY_HIVE)
+  foreach(folder 2.3 common logging)
+    list(APPEND class_path ${FERRY_STAGE}/share/ferry/hive/${folder}/*)
+  endforeach()
+else()
+  list(FILTER java_sources EXCLUDE REGEX "HiveAlone.java$")
+endif()
+list(JOIN class_path ":" joined_path)
+list(JOIN class_path "\",\"" quoted_path)
 add_custom_command(OUTPUT ${jars}/bench.jar
   COMMAND ${CMAKE_COMMAND} -E rm -rf classes
-  COMMAND ${JAVAC} -source 17 -target 17 -Xlint:all,-options -d classes
+  COMMAND ${JAVAC} -source 17 -target 17 -Xlint:all,-options,-path,-classfile -d classes
     --add-exports java.base/jdk.internal.misc=ALL-UNNAMED
-    -cp ${jars}/ferry-api.jar:${jars}/examples.jar ${java_sources} Wide.java
+    -proc:none -cp ${joined_path} ${java_sources} Wide.java
   COMMAND ${JAR} --create --file ${jars}/bench.jar -C classes .
   DEPENDS ${java_sources} ${CMAKE_CURRENT_BINARY_DIR}/Wide.java
   COMMENT "Building bench.jar" VERBATIM)
@@ -24,7 +34,8 @@ file(GLOB sources CONFIGURE_DEPENDS native/*.c)
 add_executable(bench ${sources})
 add_dependencies(bench bench_jar)
 list(JOIN widths "," widths)
-target_compile_definitions(bench PRIVATE BENCH_JARS="${jars}" BENCH_WIDTHS=${widths})
+target_compile_definitions(bench PRIVATE BENCH_JARS="${jars}" BENCH_WIDTHS=${widths}
+  BENCH_CLASS_PATH="${quoted_path}" $<$<BOOL:${FERRY_HIVE}>:BENCH_HIVE>)
 target_compile_options(bench PRIVATE -O3 -march=native)
 target_include_directories(bench SYSTEM PRIVATE ${JNI_HEADERS} ${JNI_HEADERS}/linux)
 target_link_libraries(bench PRIVATE ferry PkgConfig::BENCH_FFI Threads::Threads ${CMAKE_DL_LIBS})

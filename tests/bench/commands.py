@@ -1,20 +1,19 @@
-"""Times `ferry run` and `ferry merge` from start to finish, and compares them with their targets.
+"""Times `ferry run` and `ferry merge` from start to finish. The inputs take 1 GB in TMPDIR."""
 
-Usage: commands.py [BUILD_FOLDER] [--quick]. The inputs take about 1 GB in TMPDIR.
-"""
-
-import argparse
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import dataclass
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
+from records import FERRY, JARS, QUICK, Record
+
+MILLION = 1000 if QUICK else 1_000_000
+RUN = [FERRY, "run", "--jar", JARS / "examples.jar", "--jar", JARS / "testing.jar"]
 TIP = ["--class", "dev.ferry.examples.TipPercent", "--args", "tip,fare"]
+ABS = ["--class", "org.apache.hadoop.hive.ql.udf.generic.GenericUDFAbs", "--args", "fare"]
+SQUARES = ["--class", "dev.ferry.testing.Commands$Squares", "--args", "count"]
 MERGE = [
     "--set=primaryKey=id",
     "--set=preCombineField=pickup",
@@ -23,37 +22,22 @@ MERGE = [
 ]
 
 
-@dataclass
-class Cost:
-    seconds: float
-    megabytes: float
-
-    def __str__(self) -> str:
-        return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
-
-
-def measure(command: list[str | Path], repeats: int, heap: str = "") -> Cost:
-    """The median wall time and peak resident memory."""
-    costs = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        with subprocess.Popen(command, env=os.environ | {"FERRY_JVM_OPTIONS": heap}) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-        if status != 0:
-            sys.exit(f"failed: {command}")
-        costs.append(Cost(time.perf_counter() - start, usage.ru_maxrss / 1024))
-    return Cost(
-        statistics.median(cost.seconds for cost in costs),
-        statistics.median(cost.megabytes for cost in costs),
-    )
+def measure(command: list[str | Path], heap: str = "") -> tuple[float, float]:
+    """The wall time, and the peak resident megabytes."""
+    start = time.perf_counter()
+    with subprocess.Popen(command, env=os.environ | {"FERRY_JVM_OPTIONS": heap}) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    if status != 0:
+        sys.exit(f"failed: {command}")
+    return time.perf_counter() - start, usage.ru_maxrss / 1024
 
 
-def query(ferry: Path, sql: str, folder: Path) -> str:
-    command: list[str | Path] = [ferry, "sql", "--format", "csv", "-c", sql]
+def query(sql: str, folder: Path) -> str:
+    command: list[str | Path] = [FERRY, "sql", "--format", "csv", "-c", sql]
     return subprocess.check_output(command, cwd=folder, text=True)
 
 
-def make_trips(ferry: Path, path: Path, rows: int) -> Path:
+def make_trips(path: Path, rows: int) -> Path:
     """Each id occurs twice, far apart."""
     select = f"""
         SELECT i * 7919 % {rows // 2} AS id,
@@ -62,68 +46,44 @@ def make_trips(ferry: Path, path: Path, rows: int) -> Path:
                (hash(i + 2) % 900 / 100)::DECIMAL(9, 2) AS tip,
                'zone number ' || hash(i + 3) % 200 AS zone
         FROM range({rows}) AS t(i)"""
-    query(ferry, f"COPY ({select}) TO '{path.name}'", path.parent)
+    query(f"COPY ({select}) TO '{path.name}'", path.parent)
     return path
 
 
-def check_rows(ferry: Path, path: Path, expected: int) -> None:
-    found = int(query(ferry, f"SELECT count(*) FROM '{path.name}'", path.parent).split()[-1])
+def check_rows(path: Path, expected: int) -> None:
+    found = int(query(f"SELECT count(*) FROM '{path.name}'", path.parent).split()[-1])
     if found != expected:
         sys.exit(f"{path} has {found} rows, not {expected}")
 
 
-def report(name: str, measured: str, target: str, met: bool) -> bool:
-    print(f"| {name} | {measured} | {target} | {'met' if met else 'MISSED'} |", flush=True)
-    return met
+def record(case: str, millions: int, cost: tuple[float, float]) -> None:
+    Record(f"{case}: time", 0, f"{millions}M rows", "s", [cost[0]]).print()
+    Record(f"{case}: memory", 0, f"{millions}M rows", "MB", [cost[1]]).print()
 
 
-def report_growth(name: str, small: Cost, large: Cost, flat: bool) -> bool:
-    slower = large.seconds / small.seconds
-    larger = large.megabytes / small.megabytes
-    return report(
-        name,
-        f"{slower:.1f}x the time, {larger:.2f}x the memory ({large} against {small})",
-        "at most 12x the time" + (" and 1.5x the memory" if flat else ""),
-        slower <= 12 and (larger <= 1.5 or not flat),
-    )
+def main(folder: Path) -> None:
+    out = folder / "out.csv"
+    ten = make_trips(folder / "ten.csv", 10)
+    for name, function in (("plain function", TIP), ("Hive function", ABS)):
+        seconds = [measure([*RUN, *function, ten, "-o", out])[0] for _ in range(1 if QUICK else 5)]
+        check_rows(out, 10)
+        Record("run: ten rows", 0, name, "s", seconds).print()
 
+    for millions in (1, 10):
+        rows = millions * MILLION
+        trips = make_trips(folder / "trips.csv", rows)
+        record("run", millions, measure([*RUN, *TIP, trips, "-o", out]))
+        check_rows(out, rows)
+        record("merge", millions, measure([FERRY, "merge", *MERGE, trips, "-o", out], "-Xmx512m"))
+        check_rows(out, rows // 2)
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("build", nargs="?", type=Path, default=ROOT / "build" / "release")
-    parser.add_argument("--quick", action="store_true", help="run each long command only once")
-    options = parser.parse_args()
-    repeats = 1 if options.quick else 3
-    ferry = options.build.resolve() / "stage" / "bin" / "ferry"
-    jars = options.build / "jars"
-    run = [ferry, "run", "--jar", jars / "examples.jar", "--jar", jars / "testing.jar"]
-    print("| Command | Measured | Target | |\n|---|---|---|---|")
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        out = folder / "out.csv"
-        start = measure([*run, *TIP, make_trips(ferry, folder / "ten.csv", 10), "-o", out], 5)
-        met = [report("`run`, ten rows", str(start), "under 1 s", start.seconds < 1)]
-
-        runs, merges, tables = [], [], []
-        for rows in (1_000_000, 10_000_000):
-            trips = make_trips(ferry, folder / "trips.csv", rows)
-            runs.append(measure([*run, *TIP, trips, "-o", out], repeats))
-            check_rows(ferry, out, rows)
-            merges.append(measure([ferry, "merge", *MERGE, trips, "-o", out], repeats, "-Xmx512m"))
-            check_rows(ferry, out, rows // 2)
-        met.append(report_growth("`run`, CSV of 10M rows against 1M", *runs, flat=True))
-        title = "`merge`, 10M rows over 5M keys against 1M, 512 MB heap"
-        met.append(report_growth(title, *merges, flat=False))
-
-        out = folder / "out.parquet"
-        squares = ["--class", "dev.ferry.testing.Commands$Squares", "--args", "count"]
-        for rows in (10_000_000, 100_000_000):
-            (folder / "one.csv").write_text(f"count\n{rows}\n")
-            tables.append(measure([*run, *squares, folder / "one.csv", "-o", out], repeats))
-            check_rows(ferry, out, rows)
-        met.append(report_growth("`run`, one row that gives 100M against 10M", *tables, flat=True))
-    return 0 if all(met) else 1
+    out = folder / "out.parquet"
+    for millions in (10, 100):
+        (folder / "one.csv").write_text(f"count\n{millions * MILLION}\n")
+        record("table", millions, measure([*RUN, *SQUARES, folder / "one.csv", "-o", out]))
+        check_rows(out, millions * MILLION)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    with tempfile.TemporaryDirectory() as name:
+        main(Path(name))

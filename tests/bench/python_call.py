@@ -1,7 +1,6 @@
 """A call from Python against the same work through ferry.h, in one process, on the same data."""
 
 import ctypes as c
-import statistics
 import sys
 import time
 
@@ -9,11 +8,11 @@ import numpy as np
 import pyarrow as pa
 
 import ferry
+from records import QUICK, Record
 
 CLASS = "dev.ferry.examples.TipPercent"
-ROWS = 10_000_000
+ROWS = 100_000 if QUICK else 10_000_000
 ROUNDS = 15
-TARGET = 1.1
 
 library = c.CDLL("libferry.so.1")
 error = c.create_string_buffer(16384)
@@ -78,12 +77,8 @@ def main():
             assert result.equals(expected)
             del result
             times[timer].append(seconds)
-    from_c, from_python = (statistics.median(times[t][3:]) for t in (time_from_c, time_from_python))
-    ratio = from_python / from_c
-    print(
-        f"Python against C, {ROWS:,} rows: {from_python * 1e3:.1f} ms and {from_c * 1e3:.1f} ms, "
-        f"ratio {ratio:.2f}, target at most {TARGET}: {'met' if ratio <= TARGET else 'MISSED'}"
-    )
+    for name, timer in (("from C", time_from_c), ("from Python", time_from_python)):
+        Record("python", 0, name, "ns/row", [t * 1e9 / ROWS for t in times[timer][3:]]).print()
 
 
 if __name__ == "__main__":

@@ -17,6 +17,7 @@ typedef struct bench_settings {
   bool quick;        ///< Checks results on small inputs; the times mean nothing.
   bool thread_time;  ///< For a busy machine. It leaves out the collector's threads.
   int rounds;
+  int columns;       ///< Runs just this width of the sweeps over columns.
   const char *only;  ///< Runs just the contenders whose names hold this, for a profiler.
 } bench_settings;
 
@@ -112,6 +113,7 @@ void bench_words(void);
 void bench_threads(void);
 void bench_groups(void);
 void bench_state_memory(void);
+void bench_hive(void);
 void bench_aligned(void);
 void bench_staggered(void);
 

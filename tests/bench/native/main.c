@@ -24,6 +24,9 @@ static const struct {
     {"threads", bench_threads},
     {"groups", bench_groups},
     {"state-memory", bench_state_memory},
+#ifdef BENCH_HIVE
+    {"hive", bench_hive},
+#endif
     {"aligned", bench_aligned},
     {"staggered", bench_staggered},
 };
@@ -38,19 +41,24 @@ void die(const char *format, ...) {
 }
 
 static void read_options(int count, char **words) {
-  static const struct option known[] = {
-      {"quick", no_argument, NULL, 'q'},      {"thread-time", no_argument, NULL, 't'},
-      {"list", no_argument, NULL, 'l'},       {"rounds", required_argument, NULL, 'r'},
-      {"only", required_argument, NULL, 'o'}, {0}};
+  static const struct option known[] = {{"quick", no_argument, NULL, 'q'},
+                                        {"thread-time", no_argument, NULL, 't'},
+                                        {"list", no_argument, NULL, 'l'},
+                                        {"rounds", required_argument, NULL, 'r'},
+                                        {"columns", required_argument, NULL, 'c'},
+                                        {"only", required_argument, NULL, 'o'},
+                                        {0}};
   for (int option = 0; (option = getopt_long(count, words, "", known, NULL)) != -1;) {
     settings.quick |= option == 'q';
     settings.thread_time |= option == 't';
     if (option == 'o') settings.only = optarg;
+    if (option == 'c') settings.columns = (int)strtol(optarg, NULL, 10);
     if (option == 'r') settings.rounds = (int)strtol(optarg, NULL, 10);
     for (size_t i = 0; option == 'l' && i < COUNT(cases); i++) puts(cases[i].name);
     if (option == 'l') exit(0);
     if (option == '?' || settings.rounds < 1) {
-      die("usage: %s [--list] [--quick] [--thread-time] [--rounds N] [--only CONTENDER] [CASE...]",
+      die("usage: %s [--list] [--quick] [--thread-time] [--rounds N] [--only CONTENDER] "
+          "[--columns N] [CASE...]",
           words[0]);
     }
   }

@@ -45,12 +45,12 @@ static void race_additions(const char *name, int64_t rows, bool with_slow_ones) 
       new_job("BIGINT", (ferry_column[]){with_nulls(columns[0], 16), columns[1]}, 2, work->output);
   contender all[11] = {
       {.name = "C loop", .job = work, .run = add_loop},
-      through_ferry("ferry", work, (subject){.class_name = FUNCTIONS "#add"}),
+      through_ferry("ferry", work, (subject){.class_name = FUNCTIONS "#plus"}),
       through_ferry("ferry, guarded", work,
-                    (subject){.class_name = FUNCTIONS "#add", .guarded = true}),
+                    (subject){.class_name = FUNCTIONS "#plus", .guarded = true}),
       {.name = "C loop with NULLs", .job = nullable, .run = add_loop_with_nulls},
       through_ferry("ferry, Long with NULLs", nullable,
-                    (subject){.class_name = FUNCTIONS "#addBoxed"}),
+                    (subject){.class_name = FUNCTIONS "#plusBoxed"}),
       through_jni("Java loop by hand", work, "Additions$Direct", CACHED_ROWS),
   };
   size_t count = 6;
@@ -73,7 +73,7 @@ void bench_strides(void) {
   for (int64_t stride = 1; stride <= work->batch.length; stride *= 4) {
     contender all[] = {
         {.name = "C loop", .job = work, .run = add_loop},
-        through_ferry("ferry", work, (subject){.class_name = FUNCTIONS "#add", .stride = stride}),
+        through_ferry("ferry", work, (subject){.class_name = FUNCTIONS "#plus", .stride = stride}),
         through_jni("strides with reflection", work, "Additions$Reflective", stride),
         through_jni("boxed columns", work, "Additions$Boxed", stride),
     };

@@ -31,15 +31,22 @@ static double time_runs(const lane *runner) {
   return (now(clock) - start) / (double)runner->repeats;
 }
 
-// Returns whether it is still getting faster.
+static double other_threads_nanos(void) {
+  return now(CLOCK_PROCESS_CPUTIME_ID) - now(CLOCK_THREAD_CPUTIME_ID);
+}
+
+// Returns whether it is still getting faster, or the JIT's threads are still at work.
 static bool warm_up(lane *runner) {
   double before = runner->pace;
+  double theirs = other_threads_nanos();
+  double ours = now(CLOCK_THREAD_CPUTIME_ID);
   for (double end = now(CLOCK_MONOTONIC) + warm_up_nanos / WARM_UP_TURNS;
        now(CLOCK_MONOTONIC) < end;) {
     runner->pace = time_runs(runner);
     runner->repeats = 1 + (int64_t)(sample_nanos / runner->pace);
   }
-  return runner->pace < 0.8 * before;
+  return runner->pace < 0.8 * before ||
+         other_threads_nanos() - theirs > 0.25 * (now(CLOCK_THREAD_CPUTIME_ID) - ours);
 }
 
 static void compare_results(const char *name, const lane *lanes, size_t count) {

@@ -1,6 +1,8 @@
 // Contenders that call Java through JNI themselves. They join ferry's JVM, so all share its
 // options.
 #include <dlfcn.h>
+#include <glob.h>
+#include <limits.h>
 #include <stdio.h>
 
 #include "bench.h"
@@ -42,16 +44,24 @@ static void join_jvm(void) {
 
 // The techniques get their own copies of the functions, and so their own profiles in the JIT.
 static jclass load_techniques(void) {
-  static const char *const jars[] = {"file:" BENCH_JARS "/bench.jar",
-                                     "file:" BENCH_JARS "/examples.jar",
-                                     "file:" BENCH_JARS "/ferry-api.jar"};
+  static const char *const patterns[] = {BENCH_CLASS_PATH};
+  glob_t jars = {0};
+  for (size_t i = 0; i < COUNT(patterns); i++) {
+    if (glob(patterns[i], i == 0 ? 0 : GLOB_APPEND, NULL, &jars) != 0) die("no %s", patterns[i]);
+  }
   jclass url = found((*env)->FindClass(env, "java/net/URL"));
   jmethodID parse = found((*env)->GetMethodID(env, url, "<init>", "(Ljava/lang/String;)V"));
-  jobjectArray urls = found((*env)->NewObjectArray(env, COUNT(jars), url, NULL));
-  for (jsize i = 0; i < (jsize)COUNT(jars); i++) {
-    jobject jar = found((*env)->NewObject(env, url, parse, (*env)->NewStringUTF(env, jars[i])));
+  jobjectArray urls = found((*env)->NewObjectArray(env, (jsize)jars.gl_pathc, url, NULL));
+  for (jsize i = 0; i < (jsize)jars.gl_pathc; i++) {
+    char address[PATH_MAX];
+    snprintf(address, sizeof address, "file:%s", jars.gl_pathv[i]);
+    jstring text = found((*env)->NewStringUTF(env, address));
+    jobject jar = found((*env)->NewObject(env, url, parse, text));
     (*env)->SetObjectArrayElement(env, urls, i, jar);
+    (*env)->DeleteLocalRef(env, text);
+    (*env)->DeleteLocalRef(env, jar);
   }
+  globfree(&jars);
   jobject loader = call_static(found((*env)->FindClass(env, "java/net/URLClassLoader")),
                                "newInstance", "([Ljava/net/URL;)Ljava/net/URLClassLoader;", urls);
   return call_static(found((*env)->FindClass(env, "java/lang/Class")), "forName",

@@ -23,6 +23,7 @@ static contender over_ready_rows(job *work, const char *class_name) {
 }
 
 static void race_width(const char *name, int width, size_t stagger) {
+  if (settings.columns != 0 && settings.columns != width) return;
   ferry_column *columns = allocate(width * sizeof *columns);
   for (int i = 0; i < width; i++) columns[i] = doubles(sized(ROWS), i * stagger % PAGE);
   job *work = new_job("DOUBLE", columns, width, numbers_output(sized(ROWS), 8));

@@ -13,7 +13,7 @@ public final class Additions {
       long b = secondIn + 8L * first;
       long sums = out + 8L * first;
       for (int row = 0, count = end - first; row < count; row++) {
-        UNSAFE.putLong(null, sums + 8L * row, Functions.add(longAt(a, row), longAt(b, row)));
+        UNSAFE.putLong(null, sums + 8L * row, Functions.plus(longAt(a, row), longAt(b, row)));
       }
     }
   }
@@ -21,7 +21,7 @@ public final class Additions {
   public static final class Single extends Technique {
     @Override
     public void run(int row, int end) {
-      putLong(row, Functions.add(longAt(in, row), longAt(secondIn, row)));
+      putLong(row, Functions.plus(longAt(in, row), longAt(secondIn, row)));
     }
   }
 
@@ -30,7 +30,7 @@ public final class Additions {
 
     @Override
     public void reset() throws NoSuchMethodException {
-      add = Functions.class.getMethod("add", long.class, long.class);
+      add = Functions.class.getMethod("plus", long.class, long.class);
       add.setAccessible(true);
     }
 
@@ -49,7 +49,7 @@ public final class Additions {
       Long[] b = box(secondIn, first, end);
       Long[] sums = new Long[a.length];
       for (int i = 0; i < sums.length; i++) {
-        sums[i] = Functions.addBoxed(a[i], b[i]);
+        sums[i] = Functions.plusBoxed(a[i], b[i]);
       }
       for (int i = 0; i < sums.length; i++) {
         putLong(first + i, sums[i]);

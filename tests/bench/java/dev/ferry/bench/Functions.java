@@ -9,11 +9,11 @@ import java.util.Arrays;
 public final class Functions {
   private Functions() {}
 
-  public static long add(long a, long b) {
+  public static long plus(long a, long b) {
     return a + b;
   }
 
-  public static Long addBoxed(Long a, Long b) {
+  public static Long plusBoxed(Long a, Long b) {
     return a == null || b == null ? null : a + b;
   }
 

@@ -22,7 +22,7 @@ public abstract class Technique {
   long outOffsets;
   long outCharacters;
 
-  public static Object create(String name, long[] job) throws ReflectiveOperationException {
+  public static Object create(String name, long[] job) throws Exception {
     Technique made =
         (Technique) Class.forName("dev.ferry.bench." + name).getConstructor().newInstance();
     made.rows = (int) job[0];
@@ -44,7 +44,7 @@ public abstract class Technique {
   public abstract void run(int first, int end) throws Exception;
 
   /** Makes any state afresh. It is not timed. */
-  public void reset() throws ReflectiveOperationException {}
+  public void reset() throws Exception {}
 
   /** Writes any results that {@link #run} did not. It is not timed. */
   public void publish() throws Exception {}
