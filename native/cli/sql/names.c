@@ -90,7 +90,10 @@ static ferry_status learn_taken(sql_names *names, ferry_error *error) {
 
 static ferry_status register_name(sql_names *names, sql_name *entry, ferry_error *error) {
   entry->uncommitted = names->in_transaction;
-  return duck_v2_register_function(names->host, entry->sql_name, entry->name, entry->traits, error);
+  DUCK_TRY(
+      duck_v2_register_function(names->host, entry->sql_name, entry->name, entry->traits, error));
+  entry->registered = true;
+  return FERRY_OK;
 }
 
 // A scalar can be registered again with other traits, and an aggregate cannot.
@@ -125,7 +128,6 @@ static ferry_status offer(sql_names *names, const char *name, duck_v2_traits tra
     entry->traits = traits;
     entry->registered = false;
     DUCK_TRY(register_name(names, entry, error));
-    entry->registered = true;
   }
   entry->current = true;
   entry->hides = hides;
