@@ -16,6 +16,7 @@ static const char *const usual[] = {
     "-Djdk.lang.processReaperUseDefaultStackSize=true",
     // Nothing is left on disk, and a full heap is an error and not an exit.
     "-XX:-UsePerfData",
+    "-XX:+DisableAttachMechanism",
     "-XX:-ExitOnOutOfMemoryError",
     // An error has its stack trace, however hot the code is.
     "-XX:-OmitStackTraceInFastThrow",

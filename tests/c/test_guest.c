@@ -90,6 +90,13 @@ static void close_standard_output(void) {
   say_twice();
 }
 
+static void leave_nothing(void) {
+  say_twice();
+  char attach_socket[64];
+  (void)snprintf(attach_socket, sizeof attach_socket, "/tmp/.java_pid%d", getpid());
+  printf("%s;", unlink(attach_socket) == 0 || rmdir(getenv("TMPDIR")) != 0 ? "files" : "nothing");
+}
+
 static void start_nothing(void) {
   ferry_jvm_stats stats = {.size = sizeof stats};
   ferry_status status = ferry_jvm_read_stats(&stats, true, &error);
@@ -103,7 +110,7 @@ static const struct {
 } cases[] = {CASE(say_it_two_times),   CASE(keep_signals_and_limits),
              CASE(use_the_main_stack), CASE(fork_after_start),
              CASE(join_a_jvm),         CASE(close_standard_output),
-             CASE(start_nothing)};
+             CASE(leave_nothing),      CASE(start_nothing)};
 
 __attribute__((constructor)) static void play_case(void) {
   const char *wanted = getenv("FERRY_GUEST_CASE");
@@ -179,6 +186,10 @@ TEST(a_jvm_that_is_there_is_joined_and_keeps_its_own_exit) {
 
 TEST(the_hosts_output_stays_clean_and_open) {
   assert_string_equal(output_of("close_standard_output", ""), "print;42;");
+}
+
+TEST(no_file_is_left_behind) {
+  assert_string_equal(output_of("leave_nothing", "TMPDIR=$(mktemp -d)"), "42;nothing;");
 }
 
 TEST(asking_for_statistics_starts_no_jvm) {

@@ -13,7 +13,7 @@
 
 const char *suite_heap_option = "-Xmx128m";
 
-enum { THREADS = 8, LEAST_ROUNDS = 14 };
+enum { THREADS = 8, LEAST_ROUNDS = 14, LONG_SOAK = 60 };
 
 typedef struct worker {
   pthread_t thread;
@@ -152,6 +152,8 @@ TEST(the_second_half_of_a_soak_ends_as_the_first_did) {
     (void)collected_stats();
     stats[half] = collected_stats();
     descriptors[half] = open_descriptors();
+    // The compilers keep their scratch memory for five seconds.
+    if (seconds >= LONG_SOAK) sleep(12);
     resident[half] = resident_megabytes();
     print_message(
         "%ld rounds: %ld MB resident, %ld KB of heap, %ld classes, %ld threads, %ld descriptors\n",
@@ -166,6 +168,6 @@ TEST(the_second_half_of_a_soak_ends_as_the_first_did) {
   assert_true(stats[1].heap_used_bytes < stats[0].heap_used_bytes + (2 << 20));
 #ifndef __SANITIZE_ADDRESS__  // It holds freed memory back.
   // In a short soak, the heap and the compilers are still on their way to their full size.
-  assert_true(resident[1] < resident[0] + (seconds < 60 ? 200 : 32));
+  assert_true(resident[1] < resident[0] + (seconds < LONG_SOAK ? 200 : 32));
 #endif
 }
