@@ -23,6 +23,9 @@ static const char *const usual[] = {
     // The watchdog can stop a counted loop.
     "-XX:+UseCountedLoopSafepoints",
     "-XX:LoopStripMiningIter=4096",
+    // A function is inlined into its loop even if it has 127 parameters, or was compiled first.
+    "-XX:FreqInlineSize=1000",
+    "-XX:InlineSmallCode=5000",
     // Results do not depend on the machine.
     "-Duser.timezone=UTC",
     "-Duser.language=en",

@@ -260,16 +260,14 @@ ferry_status ferry_output_gather(ferry_output *output, const ferry_column *colum
 
 static bool has_nulls(const ferry_column *column, int64_t first, int64_t count) {
   if (column->validity == NULL) return column->nulls == FERRY_NULLS_MEMBER;
-  for (int64_t row = first, end = first + count; row < end; row++) {
-    int64_t position = column->offset + row;
-    if (column->nulls == FERRY_NULLS_BITMAP && position % 8 == 0 && row + 8 <= end) {
-      if (((const uint8_t *)column->validity)[position / 8] != UINT8_MAX) return true;
-      row += 7;
-    } else if (ferry_column_marks_null(column, row)) {
-      return true;
-    }
+  uint8_t any = 0;
+  if (column->nulls == FERRY_NULLS_BYTES) {
+    const uint8_t *marks = (const uint8_t *)column->validity + column->offset + first;
+    for (int64_t i = 0; i < count; i++) any |= marks[i];
+  } else {
+    for (int64_t i = 0; i < count; i++) any |= ferry_column_marks_null(column, first + i);
   }
-  return false;
+  return any != 0;
 }
 
 static ferry_status copy_strings(ferry_output *output, const ferry_column *column, int64_t first,

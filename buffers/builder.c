@@ -70,7 +70,8 @@ static bool grow_rows(ferry_output *output, int64_t rows) {
   }
   size_t values = output->layout == FERRY_LAYOUT_BITS ? bits : (size_t)bytes;
   if (!fit(&buffers[FERRY_VALUES_BUFFER], values, &output->values)) return false;
-  if (output->validity != NULL && !fit(&buffers[FERRY_VALIDITY_BUFFER], bits, &output->validity)) {
+  size_t marks = output->nulls == FERRY_NULLS_BYTES ? (size_t)rows : bits;
+  if (output->validity != NULL && !fit(&buffers[FERRY_VALIDITY_BUFFER], marks, &output->validity)) {
     return false;
   }
   output->capacity = rows;
@@ -165,6 +166,8 @@ static bool build(ferry_output *output, ferry_column *column, const ferry_type *
   output->grow = grow;
   choose_layout(output, ferry_type_inspect(type), options->large_offsets, modelled);
   like = follow(like, output);
+  // A scratch column never becomes Arrow, and a byte is quicker to mark than a bit.
+  if (like.output != NULL) output->nulls = FERRY_NULLS_BYTES;
   size_t count = ferry_type_column_child_count(type);
   ferry_column *views = NULL;
   if (count > 0) {

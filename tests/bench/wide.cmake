@@ -1,7 +1,20 @@
 # Writes Wide.java: for each width, a weighted sum of that many parameters, and a loop that
 # computes the same sum over ready-made rows.
 function(write_wide_functions file)
-  set(text "package dev.ferry.bench;\n\npublic final class Wide {\n")
+  set(text "package dev.ferry.bench;
+
+public final class Wide {
+  private static final double[] WEIGHTS =
+      java.util.stream.IntStream.range(1, 128).mapToDouble(i -> i + 0.5).toArray();
+
+  private static double sum(long row, int width) {
+    double sum = 0;
+    for (int i = 0; i < width; i++) {
+      sum += WEIGHTS[i] * Technique.UNSAFE.getDouble(null, row + 8L * i);
+    }
+    return sum;
+  }
+")
   foreach(width ${ARGN})
     set(parameters)
     set(terms)
@@ -14,6 +27,10 @@ function(write_wide_functions file)
     list(JOIN parameters ", " parameters)
     list(JOIN terms " + " terms)
     list(JOIN loads " + " loads)
+    # Written out, a long sum makes the JIT spill every term, so the baseline loops over it.
+    if(width GREATER 32)
+      set(loads "sum(at, ${width})")
+    endif()
     string(APPEND text "
   public static double of${width}(${parameters}) {
     return ${terms};

@@ -70,9 +70,12 @@ static jclass load_techniques(void) {
 }
 
 void start_java(void) {
-  const char *export = "--add-exports=java.base/jdk.internal.misc=ALL-UNNAMED";
-  MUST(ferry_jvm_start(&FERRY_OPTIONS(ferry_jvm_options, .options = &export, .option_count = 1),
-                       &failure));
+  // Without the second, whether the JIT sees through Method.invoke varies from run to run.
+  const char *options[] = {"--add-exports=java.base/jdk.internal.misc=ALL-UNNAMED",
+                           "-Dsun.reflect.noInflation=true"};
+  MUST(ferry_jvm_start(
+      &FERRY_OPTIONS(ferry_jvm_options, .options = options, .option_count = COUNT(options)),
+      &failure));
   join_jvm();
   technique_class = load_techniques();
   run_method = found((*env)->GetMethodID(env, technique_class, "run", "(II)V"));
