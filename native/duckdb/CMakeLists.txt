@@ -12,7 +12,7 @@ target_link_libraries(ferry_duckdb_v2 PUBLIC ferry_duckdb_shared duckdb::duckdb)
 
 file(GLOB extension_sources CONFIGURE_DEPENDS extension/*.c)
 add_library(ferry_extension MODULE ${extension_sources})
-target_link_libraries(ferry_extension PRIVATE ferry_duckdb_shared duckdb::headers)
+target_link_libraries(ferry_extension PRIVATE ferry_duckdb_shared duckdb::headers ${CMAKE_DL_LIBS})
 # It has threads of its own, so it must never be unloaded.
 target_link_options(ferry_extension PRIVATE LINKER:-z,nodelete)
 set_target_properties(ferry_extension PROPERTIES OUTPUT_NAME ferry PREFIX "" SUFFIX .duckdb_extension

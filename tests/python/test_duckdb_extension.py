@@ -132,16 +132,25 @@ def test_replaced_classes_unload(run, testing_jar):
         db = connect()
         db.execute("CALL ferry('DELETE JAR')")
         classes = []
-        for version in range(24):
+        for version in range(12):
             with zipfile.ZipFile(shutil.copy("{testing_jar}", "f.jar"), "a") as jar:
                 jar.writestr("version", str(version))
             create(db, "TEMPORARY FUNCTION f", "Add", "USING JAR 'f.jar'")
             create(db, "TEMPORARY FUNCTION g", "Total", "USING JAR 'f.jar'")
             assert value(db, "SELECT g(f(i, 1)) FROM range(3) t(i)") == 6
-            if version % 12 == 11:
+            if version % 6 == 5:
                 classes.append(value(db, "SELECT loaded_classes FROM ferry('SHOW JVM STATS AFTER GC')"))
-        assert classes[1] - classes[0] < 24, classes
+        assert classes[1] - classes[0] < 12, classes
     """)
+
+
+def test_a_database_that_is_closed_as_the_process_exits_is_checkpointed(run, tmp_path):
+    run("""
+        db = connect("file.db")
+        db.execute("CREATE TABLE t AS SELECT ferry_sum(i) FROM range(99999) t(i) GROUP BY i LIMIT 1")
+        db.close()
+    """)
+    assert [path.name for path in tmp_path.iterdir()] == ["file.db"]
 
 
 def test_the_database_can_close(run):

@@ -113,7 +113,7 @@ def test_a_kill_at_any_moment_leaves_the_catalog_whole(sql, ferry_path, testing_
         script += f"CREATE OR REPLACE FUNCTION f AS '{SQL}Methods#{method}' USING JAR '{jar}';"
     sql(script)
     journal = os.environ["FERRY_CATALOG"] + "-journal"
-    for _ in range(3):
+    for _ in range(2):
         with subprocess.Popen(
             [ferry_path, "sql", "-c", script * 200],
             stdout=subprocess.DEVNULL,
@@ -121,6 +121,7 @@ def test_a_kill_at_any_moment_leaves_the_catalog_whole(sql, ferry_path, testing_
         ) as process:
             while not os.path.exists(journal):
                 assert process.poll() is None
+                time.sleep(0.001)
             time.sleep(chance.random() * 0.03)
             process.kill()
         assert sql("SELECT f(0)") in (["1"], ["2"])

@@ -71,8 +71,9 @@ def test_every_type_comes_back_as_it_went(db, number, kind):
     db.create(f"echo{number}({kind}) RETURNS {kind}", "Echo")
     db.run(f"CREATE TEMPORARY FUNCTION last{number}({kind}, BIGINT) AS 'ferry_last_value'")
     db.run(
-        f"CREATE OR REPLACE TABLE sample AS SELECT i, v FROM (SELECT i, ({SAMPLES[kind]})::{kind}"
-        " AS v FROM range(2500) r(i) WHERE i % 5 > 0) RIGHT JOIN range(2500) r(i) USING (i)"
+        f"CREATE OR REPLACE TABLE sample AS SELECT i, ({SAMPLES[kind]})::{kind} AS v"
+        " FROM range(2500) r(i) WHERE i % 5 > 0"
+        " UNION ALL SELECT i, NULL FROM range(0, 2500, 5) r(i) ORDER BY i"
     )
     query = "SELECT i, {} FROM sample WHERE i % 11 > 0"
     assert_same(db, query.format(f"echo{number}(v)"), query.format("v"))

@@ -76,6 +76,7 @@ static ferry_status act(const table_function *function, duck_script *script, fer
   database->quiet_polls = 0;
   sweep(database, function->action == FREE_STATES);
   ferry_status status = duck_script_run(script, database->host.catalog, error);
+  ext_note_possible_jvm();
   // Also after a failure, for the statements before it.
   ferry_error later;
   ferry_status caught_up = ext_catch_up(database, status == FERRY_OK ? error : &later);

@@ -60,6 +60,9 @@ const char *ext_error_text(const ferry_error *error, char *text);
 /// Gives up the connection soon after it is the database's last.
 bool ext_watch_connection(ext_database *database);
 
+/// To be called after anything that may have started the JVM.
+void ext_note_possible_jvm(void);
+
 /// The database's lock is not held.
 void ext_give_up_connection(ext_database *database);
 

@@ -229,6 +229,7 @@ ferry_status ext_overload_open(const ext_overload *overload, const duck_argument
   ferry_status status =
       duck_site_open(&overload->database->host, overload->name, &arguments, out, error);
   free(constants);
+  ext_note_possible_jvm();
   if (status != FERRY_OK || still_fits(overload, (*out)->info)) return status;
   duck_site_release(*out);
   *out = NULL;
