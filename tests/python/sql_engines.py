@@ -13,6 +13,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 RELEASES = ["1.5.6", "2.0.0"]
+# Without site-packages, or DuckDB would take seconds to import pandas.
+PYTHON = [sys.executable, "-S"]
 SQL = "dev.ferry.testing.Sql$"
 PATIENCE_SECONDS = 60
 END = '{"end":true}'
@@ -34,7 +36,7 @@ class Engine:
         self.name = name
         self.is_extension = name in RELEASES
         if self.is_extension:
-            command = [sys.executable, __file__, dist / "lib" / "ferry.duckdb_extension"]
+            command = [*PYTHON, __file__, dist / "lib" / "ferry.duckdb_extension"]
         else:
             command = [dist / "bin" / "ferry", "sql", "--keep-going", "--format", "jsonl"]
         self.process = subprocess.Popen(

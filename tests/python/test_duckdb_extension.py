@@ -1,16 +1,15 @@
 """What only the extension has to get right. Each test is a program for each release of DuckDB."""
 
 import subprocess
-import sys
 import textwrap
 
 import pytest
 
-from sql_engines import RELEASES, SQL, release_environment
+from sql_engines import PYTHON, RELEASES, SQL, release_environment
 
 PRELUDE = """
-import os, pathlib, subprocess, sys, threading, time
-import duckdb, pytest
+import contextlib, os, pathlib, subprocess, sys, threading, time
+import duckdb
 
 def connect(path=":memory:"):
     db = duckdb.connect(path, config={{"allow_unsigned_extensions": True, "threads": 2}})
@@ -24,8 +23,14 @@ def create(db, head, nested_class, rest=""):
 def value(db, query, *parameters):
     return db.execute(query, parameters).fetchall()[0][0]
 
+@contextlib.contextmanager
 def refused(text):
-    return pytest.raises(duckdb.Error, match=text)
+    try:
+        yield
+    except duckdb.Error as error:
+        assert text in str(error), error
+    else:
+        raise AssertionError("not refused: " + text)
 """
 
 
@@ -40,7 +45,7 @@ def run(environment, dist, testing_jar, tmp_path):
         extension = str(dist / "lib" / "ferry.duckdb_extension")
         prelude = PRELUDE.format(extension=extension, jar=testing_jar, sql=SQL)
         done = subprocess.run(
-            [sys.executable, "-c", prelude + textwrap.dedent(program)],
+            [*PYTHON, "-c", prelude + textwrap.dedent(program)],
             cwd=tmp_path,
             env=environment,
             capture_output=True,
@@ -55,7 +60,7 @@ def run(environment, dist, testing_jar, tmp_path):
 
 def test_the_example_runs(environment, root, dist, examples_jar):
     extension = dist / "lib" / "ferry.duckdb_extension"
-    command = [sys.executable, root / "examples/sql/extension.py", extension, examples_jar]
+    command = [*PYTHON, root / "examples/sql/extension.py", extension, examples_jar]
     assert subprocess.check_output(command, env=environment, text=True) == "[(25.0, 10)]\n"
 
 
@@ -87,7 +92,8 @@ def test_parameters_and_any(run):
         create(db, "FUNCTION db.label(BIGINT, VARCHAR CONSTANT) RETURNS VARCHAR", "Tag")
         assert value(db, "SELECT tag(1, 0.5) || tag(2, [true])") == "0.51[true]2"
         for text in ["a", "b"]:
-            assert value(db, 'SELECT label(?, ?) || "db.label"(2, \\'c\\')', 1, text) == text + "1c2"
+            assert value(db, "SELECT label(?, ?)", 1, text) == text + "1"
+        assert value(db, 'SELECT "db.label"(2, $$c$$)') == "c2"
     """)
 
 
@@ -139,15 +145,17 @@ def test_replaced_classes_unload(run, testing_jar):
             create(db, "TEMPORARY FUNCTION g", "Total", "USING JAR 'f.jar'")
             assert value(db, "SELECT g(f(i, 1)) FROM range(3) t(i)") == 6
             if version % 6 == 5:
-                classes.append(value(db, "SELECT loaded_classes FROM ferry('SHOW JVM STATS AFTER GC')"))
-        assert classes[1] - classes[0] < 12, classes
+                stats = "ferry('SHOW JVM STATS AFTER GC')"
+                classes.append(value(db, "SELECT loaded_classes FROM " + stats))
+        # Each of the six rounds loads six classes or more.
+        assert classes[1] - classes[0] < 24, classes
     """)
 
 
 def test_a_database_that_is_closed_as_the_process_exits_is_checkpointed(run, tmp_path):
     run("""
         db = connect("file.db")
-        db.execute("CREATE TABLE t AS SELECT ferry_sum(i) FROM range(99999) t(i) GROUP BY i LIMIT 1")
+        db.execute("CREATE TABLE t AS SELECT ferry_sum(i) FROM range(99999) t(i) GROUP BY i")
         db.close()
     """)
     assert [path.name for path in tmp_path.iterdir()] == ["file.db"]
@@ -157,7 +165,8 @@ def test_the_database_can_close(run):
     run("""
         db = connect("file.db")
         create(db, "FUNCTION total", "Total")
-        db.execute("CREATE TABLE t AS SELECT total(i) AS n FROM range(99999) t(i) GROUP BY i LIMIT 1")
+        abandoning = "SELECT total(i) FROM range(99999) t(i) GROUP BY i LIMIT 1"
+        db.execute("CREATE TABLE t AS " + abandoning)
         db.close()
         # Other settings are refused for as long as the first instance lives.
         duckdb.connect("file.db", read_only=True).close()
@@ -168,6 +177,7 @@ def test_the_database_can_close(run):
         with refused("let go of this database"):
             create(db, "FUNCTION late", "Add")
         db.close()
-        subprocess.run([sys.executable, "-c", "import duckdb; duckdb.connect('file.db')"], check=True)
+        reopen = "import duckdb; duckdb.connect('file.db')"
+        subprocess.run([sys.executable, "-S", "-c", reopen], check=True)
         left_open = connect()
     """)
