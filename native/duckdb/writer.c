@@ -68,8 +68,9 @@ static bool make_node(ferry_output *output, duck_shape shape, size_t child_count
       (ferry_output){.layout = shape.layout, .width = shape.width, .grow = grow, .context = self};
   if (self == NULL) return false;
   self->cell = shape.cell;
-  if (shape.layout == FERRY_LAYOUT_OFFSETS) return grow(output, 0, FIRST_DATA_BYTES);
-  if (child_count == 0) return true;
+  if (child_count == 0) {
+    return shape.layout != FERRY_LAYOUT_OFFSETS || grow(output, 0, FIRST_DATA_BYTES);
+  }
   output->children = calloc(child_count, sizeof *output->children);
   if (output->children != NULL) output->child_count = (int32_t)child_count;
   return output->children != NULL;

@@ -65,8 +65,8 @@ static bool has_state_for_each_row(duck_state *const *states, int64_t rows) {
 static bool is_sound(duck_state *const *states, int64_t rows) {
   static _Thread_local duck_state *const *sampled;
   static _Thread_local unsigned long sampled_at;
-  if (rows == 1 || !ext_api_is_before_2() || (states == sampled && layouts == sampled_at))
-    return true;
+  if (rows == 1 || !ext_api_is_before_2()) return true;
+  if (sampled != NULL && states == sampled && layouts == sampled_at) return true;
   sampled_at = layouts;
   sampled = has_state_for_each_row(states, rows) ? states : NULL;
   return sampled != NULL;
