@@ -14,6 +14,8 @@ static const char *const usual[] = {
     "-Xss8m",
     // The JDK's small stack for it cannot hold a large host's thread locals, and waitFor hangs.
     "-Djdk.lang.processReaperUseDefaultStackSize=true",
+    // From Java 24 on, it would warn of Hadoop and Guava, which no user can mend.
+    "-Dsun.misc.unsafe.memory.access=allow",
     // Nothing is left on disk, and a full heap is an error and not an exit.
     "-XX:-UsePerfData",
     "-XX:+DisableAttachMechanism",

@@ -16,4 +16,33 @@
       <version>${project.version}</version>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <!-- A third party's published functions, which the tests run unchanged. -->
+    <profile>
+      <id>datasketches</id>
+      <activation><property><name>datasketches.folder</name></property></activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <version>3.11.0</version>
+            <executions>
+              <execution>
+                <phase>package</phase><goals><goal>copy</goal></goals>
+                <configuration>
+                  <outputDirectory>${datasketches.folder}</outputDirectory>
+                  <artifactItems>
+                    <artifactItem><groupId>org.apache.datasketches</groupId><artifactId>datasketches-hive</artifactId><version>2.0.0</version></artifactItem>
+                    <artifactItem><groupId>org.apache.datasketches</groupId><artifactId>datasketches-java</artifactId><version>6.0.0</version></artifactItem>
+                    <artifactItem><groupId>org.apache.datasketches</groupId><artifactId>datasketches-memory</artifactId><version>2.2.0</version></artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

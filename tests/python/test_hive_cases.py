@@ -4,6 +4,7 @@ import json
 import math
 
 import pytest
+
 from sql_engines import Engine, SqlError
 
 

@@ -5,8 +5,6 @@ import java.util.Collection;
 import java.util.List;
 import org.apache.hadoop.hive.common.type.HiveBaseChar;
 import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
-import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspectorUtils;
-import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspectorUtils.ObjectInspectorCopyOption;
 import org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector;
 import org.apache.hadoop.hive.serde2.objectinspector.ReflectionStructObjectInspector;
 import org.apache.hadoop.hive.serde2.objectinspector.UnionObject;
@@ -86,15 +84,5 @@ public record Promise(String function, ObjectInspector inspector) {
       return value.toString();
     }
     throw brokenBy(value);
-  }
-
-  /** A copy that {@link HiveTypes#writable} reads. */
-  public Object standard(Object value) {
-    try {
-      return ObjectInspectorUtils.copyToStandardObject(
-          value, inspector, ObjectInspectorCopyOption.WRITABLE);
-    } catch (ClassCastException e) {
-      throw broken(" but gave a " + value.getClass().getTypeName() + ": " + e.getMessage());
-    }
   }
 }

@@ -95,7 +95,7 @@ final class Result {
     if (own.id() == SqlType.Id.NULL) {
       return value -> null;
     }
-    return standard ? value -> value : new Promise(function, inspector)::standard;
+    return standard ? value -> value : new ValueCodec(function, inspector)::standardCopy;
   }
 
   /** Whether {@link #adapter} does anything. */

@@ -119,6 +119,8 @@ public final class Session {
     HiveConf conf = new HiveConf(defaults());
     // Otherwise Hive draws one from SecureRandom, and prints it.
     conf.set("hive.session.id", "ferry");
+    // Hive would make a folder for downloads, of which there are none.
+    conf.set("hive.downloaded.resources.dir", System.getProperty("java.io.tmpdir"));
     SessionState made = new SessionState(configured(conf));
     conf.setClassLoader(loader);
     made.setupQueryCurrentTimestamp();

@@ -3,6 +3,7 @@ package dev.ferry.hive;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -46,6 +47,15 @@ final class ValueCodec {
     DataInputBuffer in = new DataInputBuffer();
     in.reset(bytes, bytes.length);
     return read(in);
+  }
+
+  /** Hive's own way of copying loses a union's tag. */
+  Object standardCopy(Object value) {
+    try {
+      return fromBytes(toBytes(value));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   void write(Object given, DataOutput out) throws IOException {

@@ -64,6 +64,17 @@ final class HiveChoice {
 
   static Platform platform(List<Jar> jars, String className, Settings settings) {
     HiveLine line = lineFor(jars, className, settings);
+    HiveChoice choice = new HiveChoice(jars, line);
+    if (isHives(className.replace('.', '/')) && choice.root(className) == null) {
+      throw new Failure(
+          Status.NOT_FOUND,
+          "there is no class "
+              + className
+              + " in "
+              + line.getName()
+              + (jars.isEmpty() ? "" : " or the jars given")
+              + Names.hint(className, line.functionNames()));
+    }
     List<Convention> conventions = new ArrayList<>(Platform.PLAIN.conventions());
     conventions.add(0, line.convention());
     return new Platform(line.getName(), line.seenFrom(jars), List.copyOf(conventions));
@@ -91,10 +102,21 @@ final class HiveChoice {
     return best;
   }
 
+  /** The spelling under which the class exists, or null. */
+  private String root(String className) {
+    return spellings(className).stream()
+        .filter(
+            name ->
+                (isHives(name) && line.has(name))
+                    || jars.stream()
+                        .anyMatch(jar -> jar.file().getJarEntry(name + ".class") != null))
+        .findFirst()
+        .orElse(null);
+  }
+
   /** Counts what the line lacks, over the class and all that it can reach in its jars. */
   private int brokenLinks(String className) {
-    String root =
-        spellings(className).stream().filter(name -> file(name) != null).findFirst().orElse(null);
+    String root = root(className);
     if (root == null) {
       return 1;
     }

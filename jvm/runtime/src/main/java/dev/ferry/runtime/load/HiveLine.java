@@ -7,6 +7,7 @@ import dev.ferry.runtime.plan.Convention;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.JarURLConnection;
+import java.net.URISyntaxException;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
@@ -18,6 +19,7 @@ import java.util.Enumeration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.jar.JarFile;
 import java.util.stream.Stream;
 import jdk.internal.access.SharedSecrets;
 
@@ -27,6 +29,7 @@ final class HiveLine extends URLClassLoader {
   static final List<String> VERSIONS = List.of("2.3", "3.1", "4.0");
 
   private static final String ADAPTER = "dev.ferry.hive.";
+  private static final String BASE_CLASS = "org/apache/hadoop/hive/ql/udf/generic/GenericUDF";
   private static final Map<String, HiveLine> LINES = new ConcurrentHashMap<>();
 
   static {
@@ -92,7 +95,7 @@ final class HiveLine extends URLClassLoader {
       }
     }
     HiveLine line = new HiveLine(name, urls.toArray(URL[]::new));
-    if (!line.has("org/apache/hadoop/hive/ql/udf/generic/GenericUDF")) {
+    if (!line.has(BASE_CLASS)) {
       throw new Failure(Status.NOT_FOUND, "there is no hive-exec jar in " + hive);
     }
     return line;
@@ -100,6 +103,16 @@ final class HiveLine extends URLClassLoader {
 
   boolean has(String className) {
     return findResource(className + ".class") != null;
+  }
+
+  /** The names of the classes in Hive's packages of functions. */
+  List<String> functionNames() {
+    try (JarFile jar = new JarFile(Path.of(jarOf(BASE_CLASS).toURI()).toFile())) {
+      return new Jar(getName(), "", jar)
+          .classNames().stream().filter(name -> name.contains(".ql.udf.")).toList();
+    } catch (IOException | URISyntaxException | ClassNotFoundException e) {
+      throw new Failure(Status.IO, "cannot read Hive's jars: " + e);
+    }
   }
 
   /** Null if there is no such class. */
