@@ -75,6 +75,7 @@ struct contender {
   void (*close)(contender *);
   void *state;
   int64_t stride;
+  int64_t other_threads;  ///< Each does as much work as the calling thread.
 };
 
 /// Warms the contenders up, compares their results, times them in turns, prints a line of JSON for

@@ -76,7 +76,8 @@ static void print_lane(const char *name, int64_t x, const lane *runner) {
   double before = allocated_bytes();
   double start = allocated_bytes();
   time_runs(runner);
-  double garbage = allocated_bytes() - start - (start - before);
+  double garbage =
+      (allocated_bytes() - start - (start - before)) * (double)(1 + runner->entered->other_threads);
   printf("{\"case\": \"%s\", \"x\": %" PRId64
          ", \"contender\": \"%s\", \"unit\": \"ns/row\", \"garbage\": %.2f, \"samples\": [",
          name, x, runner->entered->name,

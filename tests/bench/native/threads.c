@@ -73,6 +73,7 @@ static contender form_team(const char *name, job *whole, job **parts, const char
                      .run = run_team,
                      .publish = publish_team,
                      .close = dismiss,
+                     .other_threads = size - 1,
                      .state = all};
 }
 
