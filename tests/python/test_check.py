@@ -6,6 +6,7 @@ SEEDS = 20
 BROKEN = {
     "SharedFormatter": ("wrong", "threads", "evaluate"),
     "AgeInSeconds": ("wrong", "later again instance order", "evaluate"),
+    "DaysSince": ("wrong", "later", "evaluate"),
     "SaltedHash": ("wrong", "instance", "evaluate"),
     "CachedPrefix": ("wrong", "order", "evaluate"),
     "KeptView": ("wrong", "kept-input", "evaluate"),
@@ -88,6 +89,23 @@ def test_a_finding_is_small_and_repeats_with_its_seed(cli, testing_jar):
         f"in parts, as merge(A, B): {left + right}",
         "look at: merge",
     ]
+
+
+def test_the_date_is_seen_however_it_is_read(cli, testing_jar, tmp_path):
+    jar = part_of(testing_jar, tmp_path, "Tools.", "Tools$Years")
+    results = as_json(cli, "check", "--jar", jar, status=1)["results"]
+    assert len(results) == 4
+    for result in results:
+        (finding,) = result["findings"]
+        now, later = (int(answer["value"]) for answer in finding["answers"])
+        assert later - now in (1, 2)
+        assert result["class"].endswith("#" + finding["method"])
+
+
+def test_a_slow_and_noisy_function_is_cut_short(cli, testing_jar):
+    done = cli("check", "--jar", testing_jar, "--class", TESTING + "Tools.Slow")
+    assert "not tried in full" in done.stdout
+    assert done.stderr.count("working") < 50
 
 
 def test_a_warning_fails_only_when_strict(check):

@@ -1,5 +1,6 @@
 #include "cli/check/arena.h"
 
+#include <limits.h>
 #include <obstack.h>
 #include <stdalign.h>
 #include <stdarg.h>
@@ -18,6 +19,7 @@ static struct obstack *arena(void) {
 }
 
 void *arena_allocate(size_t count, size_t size) {
+  if (size > 0 && count > INT_MAX / size) exit(report_failure("a value is too large to generate"));
   return memset(obstack_alloc(arena(), (int)(count * size)), 0, count * size);
 }
 

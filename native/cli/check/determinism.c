@@ -71,6 +71,14 @@ static outcome with_fresh_objects(attempt *self) {
   return compare(self, "with new objects", own, "with reused objects", reused);
 }
 
+static outcome on_another_day(attempt *self) {
+  const value *now = answers_of(self, self->owner->bound, self->input);
+  const subject *later = &self->owner->variants[VARIANT_LATER];
+  const value *then = now == NULL ? NULL : answers_of(self, later, self->input);
+  if (then == NULL) return OUTCOME_VOID;
+  return compare(self, "now", now, "loaded afresh, 400 days on", then);
+}
+
 void check_kept_input(exam *self) {
   static const law kept = {
       "kept-input",
@@ -115,6 +123,10 @@ void check_determinism(exam *self) {
     self->repeatable = exam_try(self, rule, input, grade) <= OUTCOME_VOID;
   }
   if (grade == SEVERITY_NONE || !self->repeatable) return;
+  law another_day = {"later", "it is marked deterministic, but would answer otherwise another day",
+    STEP_EVALUATE, "Look for a clock, or a static field that is filled by chance.", on_another_day, grade};
+  if (exam_vary(self, VARIANT_LATER)) exam_try(self, &another_day, self->all, SEVERITY_NONE);
+  if (!exam_goes_on(self)) return;
   self->first_answers = answers_of(&(attempt){.owner = self}, self->bound, later_rows(self));
   self->first_look = clock_seconds();
 }

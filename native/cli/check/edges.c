@@ -16,7 +16,7 @@ static void add_wholes(value *edges, const ferry_type *type) {
   // 1709164800000 is 29 February 2024 in milliseconds.
   static const int64_t numbers[] = {
       0, 1, -1, 200, 1000, 100000, -100000, 16777217, 1L << 31, 1709164800000, (1L << 53) + 1};
-  static const int64_t days[] = {0, -1, 19782, 20088, 24856, -141428};
+  static const int64_t days[] = {0, -1, 19782, 20088, 24856, -141427};
   const ferry_type_parts *parts = ferry_type_inspect(type);
   int128 least = 0, greatest = 0;
   whole_range(type, &least, &greatest);

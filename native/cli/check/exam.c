@@ -15,7 +15,8 @@ double clock_seconds(void) {
 
 bool exam_goes_on(exam *self) {
   if (self->grade == SEVERITY_WRONG || self->skipped != NULL || interrupted()) return false;
-  self->hurried |= clock_seconds() > self->deadline;
+  // A trial makes up to three passes.
+  self->hurried |= clock_seconds() + 3 * self->pass_seconds > self->deadline;
   return !self->hurried;
 }
 
@@ -49,7 +50,7 @@ void exam_tried(exam *self, const char *check) {
 
 bool exam_vary(exam *self, variant which) {
   static const ferry_property ways[VARIANT_COUNT] = {
-      {"ferry.trial", "fresh"}, {"ferry.trial", "reset"}, {"hive.map.aggr", "false"}};
+      {"ferry.trial", "fresh"}, {"ferry.trial", "reset"}, {"hive.map.aggr", "false"}, {"ferry.trial", "later"}};
   subject *varied = &self->variants[which];
   ferry_error error;
   return exam_goes_on(self) &&
@@ -158,7 +159,7 @@ outcome exam_try(exam *self, const law *rule, row_list input, severity if_fails)
   attempt_shrink(&run, rule, chance, result);
   finding found = run.found;
   found.check = rule->check;
-  found.summary = rule->summary;
+  found.summary = result == OUTCOME_DIFFERS ? rule->summary : "it fails on rows that it takes when they are run another way";
   found.grade = grade;
   if (result == OUTCOME_DIFFERS) found.advice = rule->advice;
   if (found.input == NULL) found.input = rows_text(self->bound, run.input);

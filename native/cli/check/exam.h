@@ -28,7 +28,7 @@ typedef struct exam_options {
 } exam_options;
 
 /// The other ways of driving a class; see request_load. Each is bound when it is first needed.
-typedef enum variant { VARIANT_FRESH, VARIANT_RESET, VARIANT_COMPLETE, VARIANT_COUNT } variant;
+typedef enum variant { VARIANT_FRESH, VARIANT_RESET, VARIANT_COMPLETE, VARIANT_LATER, VARIANT_COUNT } variant;
 
 typedef struct exam {
   const exam_options *options;
@@ -38,6 +38,7 @@ typedef struct exam {
   dice from;
   double seconds;  ///< The time that it may take.
   double deadline;
+  double pass_seconds;  ///< What running all of its rows once takes.
 
   // Rows on which the function did not fail.
   row_list ordinary;

@@ -5,6 +5,8 @@
 #include "cli/data/database.h"
 #include "cli/describe/json.h"
 
+enum { MOST_LOG_LINES = 20 };
+
 static const char *misuse_of(const request *wanted) {
   if (wanted->arguments.count > 0 && wanted->sample.input == NULL) {
     return "--args names the columns of a --sample. Without one, write --types "
@@ -15,6 +17,15 @@ static const char *misuse_of(const request *wanted) {
   bool of_one_call = wanted->types.count > 0 || wanted->returns != NULL || wanted->table ||
                      wanted->sample.input != NULL;
   return of_one_call ? "--types, --returns, --table and --sample need --class" : NULL;
+}
+
+// A function that prints on each row would bury the report.
+static void log_first_lines(void *context, ferry_log_level level, const char *message) {
+  static int lines;
+  (void)context;
+  if (lines > MOST_LOG_LINES) return;
+  report_notice("%s%s", level == FERRY_LOG_OUTPUT ? "the function printed: " : "", message);
+  if (lines++ == MOST_LOG_LINES) report_notice("further output from Java is left out");
 }
 
 int request_prepare(request *wanted, const char *timeout) {
@@ -31,6 +42,7 @@ int request_prepare(request *wanted, const char *timeout) {
     wanted->properties[wanted->property_count++] = given[i];
   }
   free(given);
+  ferry_set_log(log_first_lines, NULL);
   // An edge value can ask for gigabytes, which a small heap refuses at once.
   const char *options[] = {"-Xmx512m"};
   ferry_error error;

@@ -8,7 +8,7 @@ enum { ORDINARY_ROWS = 64, SAMPLE_ROWS = 512, MIXED_ROWS = 24, MOST_SPENT = 2, M
 
 /// Of the exam's time, what may go to these rows, and to one pass over them later.
 #define SCREENING_SHARE 0.3
-#define PASS_SHARE 0.01
+#define PASS_SHARE 0.02
 
 typedef struct screen {
   exam *owner;
@@ -16,6 +16,7 @@ typedef struct screen {
   int spent;
   double deadline;
   double last_seconds;  ///< Of the latest row.
+  double least_seconds;  ///< Of the quickest ordinary row.
   text_list causes;
 } screen;
 
@@ -113,6 +114,7 @@ static void screen_ordinary(screen *self) {
     }
     if (screen_row(self, cells, has_null ? "null" : "ordinary", &costly)) {
       row_list_add(has_null ? &owner->mild : &owner->ordinary, cells, 0);
+      if (!has_null && self->last_seconds < self->least_seconds) self->least_seconds = self->last_seconds;
     }
     // The first row pays for loading classes and making the loop.
     if (i == 0) self->deadline += self->last_seconds, half_time += self->last_seconds;
@@ -168,30 +170,24 @@ static void screen_empty(screen *self) {
   if (takes_the_rows(&run) == OUTCOME_FAILS) report_once(self, &run, "empty", false);
 }
 
-static void keep_first(row_list *list, size_t most) {
-  if (list->count > most) list->count = most;
+static void keep_first(row_list *list, double most) {
+  if ((double)list->count > most) list->count = (size_t)most;
 }
 
-// So that a slow function is tried on fewer rows, rather than by fewer laws.
-static void trim_to_time(screen *self) {
-  exam *owner = self->owner;
-  double least = owner->seconds;
-  for (size_t i = 0; i < 3; i++) {
-    double start = clock_seconds();
-    instance_answer(self->open, (row_list){&owner->ordinary.items[i % owner->ordinary.count], 1});
-    if (clock_seconds() - start < least) least = clock_seconds() - start;
-  }
-  double affordable = owner->seconds * PASS_SHARE / least;
-  if (affordable >= (double)owner->all.count) return;
-  size_t most = affordable < 4 ? 4 : (size_t)affordable;
-  keep_first(&owner->ordinary, most);
-  keep_first(&owner->mild, most);
-  keep_first(&owner->all, most);
+// A slow function is tried on fewer rows, rather than by fewer laws.
+static void gather_rows(exam *self, double row_seconds) {
+  double share = self->seconds * PASS_SHARE / row_seconds / 3;
+  keep_first(&self->ordinary, share < 2 ? 2 : share);
+  keep_first(&self->mild, share);
+  keep_first(&self->all, share);
+  row_list_extend(&self->mild, self->ordinary);
+  row_list_extend(&self->all, self->mild);
+  self->pass_seconds = row_seconds * (double)self->all.count;
 }
 
 void check_rows(exam *self) {
   const subject *bound = self->bound;
-  screen rows = {.owner = self, .open = instance_open(bound)};
+  screen rows = {.owner = self, .open = instance_open(bound), .least_seconds = self->seconds};
   rows.deadline = clock_seconds() + self->seconds * SCREENING_SHARE;
   screen_ordinary(&rows);
   const value *base = self->ordinary.count > 0 ? self->ordinary.items[0].cells
@@ -203,12 +199,10 @@ void check_rows(exam *self) {
   screen_mixed(&rows, base, edges);
   bool cut_short = clock_seconds() > rows.deadline;
   if (rows.spent < MOST_SPENT) screen_empty(&rows);
-  row_list_extend(&self->mild, self->ordinary);
-  row_list_extend(&self->all, self->mild);
   if (self->ordinary.count > 0) {
-    trim_to_time(&rows);
+    gather_rows(self, rows.least_seconds);
   } else if (self->grade != SEVERITY_WRONG) {
-    self->skipped = bound->sample.count > 0
+    self->skipped = rows.spent > 0 ? "it could not run any row" : bound->sample.count > 0
                         ? "it failed on every row of the sample that has no NULL"
                         : "it failed on every generated row; give it rows with --sample";
   }

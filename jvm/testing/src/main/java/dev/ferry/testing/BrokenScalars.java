@@ -7,6 +7,9 @@ import dev.ferry.api.SkipNulls;
 import dev.ferry.api.TextView;
 import java.math.BigDecimal;
 import java.text.SimpleDateFormat;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Date;
 import java.util.HashMap;
@@ -39,6 +42,15 @@ public final class BrokenScalars {
   public static class AgeInSeconds {
     public long evaluate(int born) {
       return System.currentTimeMillis() / 1000 - born;
+    }
+  }
+
+  /** Reads a clock that moves only once a day. */
+  @Deterministic
+  @SkipNulls
+  public static class DaysSince {
+    public long evaluate(LocalDate day) {
+      return ChronoUnit.DAYS.between(day, LocalDate.now(ZoneOffset.UTC));
     }
   }
 

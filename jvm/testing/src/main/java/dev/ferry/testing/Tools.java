@@ -8,6 +8,9 @@ import dev.ferry.api.Name;
 import dev.ferry.api.SkipNulls;
 import dev.ferry.api.Stateful;
 import java.math.BigDecimal;
+import java.time.Year;
+import java.util.Calendar;
+import java.util.Date;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 
@@ -153,6 +156,40 @@ public final class Tools {
   public static class Echo {
     public <T> T evaluate(T value) {
       return value;
+    }
+  }
+
+  /** Each gives the present year, by another way. */
+  @SuppressWarnings({"JavaUtilDate", "JavaTimeDefaultTimeZone", "deprecation"})
+  public static class Years {
+    @Deterministic
+    public int byNow() {
+      return Year.now().getValue();
+    }
+
+    @Deterministic
+    public int byClock() {
+      return Year.now(java.time.Clock.systemUTC()).getValue();
+    }
+
+    @Deterministic
+    public int byDate() {
+      return new Date().getYear();
+    }
+
+    @Deterministic
+    public int byCalendar() {
+      return Calendar.getInstance().get(Calendar.YEAR);
+    }
+  }
+
+  /** Takes a third of a second for a row, and says so. */
+  @Deterministic
+  public static class Slow {
+    public int evaluate(int number) throws InterruptedException {
+      System.out.print("working\n".repeat(50));
+      Thread.sleep(333);
+      return number;
     }
   }
 

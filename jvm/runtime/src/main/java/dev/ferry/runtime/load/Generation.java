@@ -13,7 +13,7 @@ public final class Generation {
   private volatile boolean retired;
 
   Generation(List<Jar> jars, Platform platform) {
-    loader = new JarLoader(jars, platform.parent(), LAST.incrementAndGet());
+    loader = new JarLoader(jars, platform, LAST.incrementAndGet());
   }
 
   public JarLoader loader() {

@@ -32,9 +32,11 @@ public final class JarLoader extends SecureClassLoader {
 
   private final List<Jar> jars;
   private final long generation;
+  private final boolean shiftsClock;
 
-  JarLoader(List<Jar> jars, ClassLoader parent, long generation) {
-    super(parent);
+  JarLoader(List<Jar> jars, Platform platform, long generation) {
+    super(platform.parent());
+    shiftsClock = platform.shiftsClock();
     this.jars = jars;
     this.generation = generation;
   }
@@ -54,6 +56,7 @@ public final class JarLoader extends SecureClassLoader {
       byte[] bytes = jar.read(name.replace('.', '/') + ".class");
       if (bytes != null) {
         checkVersion(name, bytes);
+        bytes = shiftsClock ? ClockShift.apply(bytes) : bytes;
         describePackage(name, jar);
         return defineClass(
             name, bytes, 0, bytes.length, new CodeSource(urlOf(jar, ""), (CodeSigner[]) null));
