@@ -23,6 +23,14 @@ def test_every_broken_class_is_caught_on_each_seed(cli, jars, tmp_path):
     assert_each_is_caught(report, BROKEN, SEEDS)
 
 
+def test_a_linked_state_is_measured_at_its_size(cli):
+    call = "org.apache.hadoop.hive.ql.udf.generic.GenericUDAFCollectSet(BIGINT)"
+    (finding,) = as_json(cli, "check", "--class", call)["results"][0]["findings"]
+    assert finding["check"] == "growth"
+    # An entry, a LongWritable and a slot of the table.
+    assert 64 <= int(finding["answers"][0]["value"].split()[3]) <= 100
+
+
 def call_of(case):
     types = [
         each["type"] + (f"={each['constant']}" if "constant" in each else "")

@@ -123,8 +123,10 @@ void check_determinism(exam *self) {
     self->repeatable = exam_try(self, rule, input, grade) <= OUTCOME_VOID;
   }
   if (grade == SEVERITY_NONE || !self->repeatable) return;
-  law another_day = {"later", "it is marked deterministic, but would answer otherwise another day",
-    STEP_EVALUATE, "Look for a clock, or a static field that is filled by chance.", on_another_day, grade};
+  law another_day = {
+      "later",        "it is marked deterministic, but would answer otherwise another day",
+      STEP_EVALUATE,  "Look for a clock, or a static field that is filled by chance.",
+      on_another_day, grade};
   if (exam_vary(self, VARIANT_LATER)) exam_try(self, &another_day, self->all, SEVERITY_NONE);
   if (!exam_goes_on(self)) return;
   self->first_answers = answers_of(&(attempt){.owner = self}, self->bound, later_rows(self));

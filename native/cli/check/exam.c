@@ -49,8 +49,10 @@ void exam_tried(exam *self, const char *check) {
 }
 
 bool exam_vary(exam *self, variant which) {
-  static const ferry_property ways[VARIANT_COUNT] = {
-      {"ferry.trial", "fresh"}, {"ferry.trial", "reset"}, {"hive.map.aggr", "false"}, {"ferry.trial", "later"}};
+  static const ferry_property ways[VARIANT_COUNT] = {{"ferry.trial", "fresh"},
+                                                     {"ferry.trial", "reset"},
+                                                     {"hive.map.aggr", "false"},
+                                                     {"ferry.trial", "later"}};
   subject *varied = &self->variants[which];
   ferry_error error;
   return exam_goes_on(self) &&
@@ -159,7 +161,9 @@ outcome exam_try(exam *self, const law *rule, row_list input, severity if_fails)
   attempt_shrink(&run, rule, chance, result);
   finding found = run.found;
   found.check = rule->check;
-  found.summary = result == OUTCOME_DIFFERS ? rule->summary : "it fails on rows that it takes when they are run another way";
+  found.summary = result == OUTCOME_DIFFERS
+                      ? rule->summary
+                      : "it fails on rows that it takes when they are run another way";
   found.grade = grade;
   if (result == OUTCOME_DIFFERS) found.advice = rule->advice;
   if (found.input == NULL) found.input = rows_text(self->bound, run.input);

@@ -28,7 +28,13 @@ typedef struct exam_options {
 } exam_options;
 
 /// The other ways of driving a class; see request_load. Each is bound when it is first needed.
-typedef enum variant { VARIANT_FRESH, VARIANT_RESET, VARIANT_COMPLETE, VARIANT_LATER, VARIANT_COUNT } variant;
+typedef enum variant {
+  VARIANT_FRESH,
+  VARIANT_RESET,
+  VARIANT_COMPLETE,
+  VARIANT_LATER,
+  VARIANT_COUNT
+} variant;
 
 typedef struct exam {
   const exam_options *options;

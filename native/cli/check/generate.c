@@ -100,7 +100,8 @@ static const value *string_value(dice *from, const ferry_type *type, breadth ran
                                          "201#-0#-1#",
                                          "201#-0#-1# 0#:1#:2#",
                                          "https://example.com/%?id=#",
-                                         "{\"%\":#}"};
+                                         "{\"%\":#}",
+                                         "<a><b>#</b></a>"};
   char text[128];
   size_t length = 0;
   for (const char *at = patterns[dice_below(from, COUNT_OF(patterns))]; *at != '\0'; at++) {

@@ -15,7 +15,7 @@ typedef struct screen {
   instance *open;
   int spent;
   double deadline;
-  double last_seconds;  ///< Of the latest row.
+  double last_seconds;   ///< Of the latest row.
   double least_seconds;  ///< Of the quickest ordinary row.
   text_list causes;
 } screen;
@@ -114,7 +114,8 @@ static void screen_ordinary(screen *self) {
     }
     if (screen_row(self, cells, has_null ? "null" : "ordinary", &costly)) {
       row_list_add(has_null ? &owner->mild : &owner->ordinary, cells, 0);
-      if (!has_null && self->last_seconds < self->least_seconds) self->least_seconds = self->last_seconds;
+      if (!has_null && self->last_seconds < self->least_seconds)
+        self->least_seconds = self->last_seconds;
     }
     // The first row pays for loading classes and making the loop.
     if (i == 0) self->deadline += self->last_seconds, half_time += self->last_seconds;
@@ -202,7 +203,8 @@ void check_rows(exam *self) {
   if (self->ordinary.count > 0) {
     gather_rows(self, rows.least_seconds);
   } else if (self->grade != SEVERITY_WRONG) {
-    self->skipped = rows.spent > 0 ? "it could not run any row" : bound->sample.count > 0
+    self->skipped = rows.spent > 0 ? "it could not run any row"
+                    : bound->sample.count > 0
                         ? "it failed on every row of the sample that has no NULL"
                         : "it failed on every generated row; give it rows with --sample";
   }

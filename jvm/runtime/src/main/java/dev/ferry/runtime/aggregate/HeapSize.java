@@ -40,7 +40,9 @@ final class HeapSize {
     add(root, 1);
     while (!pending.isEmpty()) {
       Pending next = pending.pop();
-      bytes += next.weight * ((visit(next.object, next.weight) + 7) & ~7L);
+      if (seen.add(next.object)) {
+        bytes += next.weight * ((visit(next.object, next.weight) + 7) & ~7L);
+      }
     }
     return (long) bytes;
   }
@@ -51,7 +53,13 @@ final class HeapSize {
             || object instanceof ClassLoader
             || object instanceof Thread
             || object instanceof Enum;
-    if (object != null && !shared && seen.add(object)) {
+    if (object == null || shared || seen.contains(object)) {
+      return;
+    }
+    // A sample waits, since its object may be reached by a link too, as a LinkedHashMap's are.
+    if (weight > 1) {
+      pending.addLast(new Pending(object, weight));
+    } else {
       pending.push(new Pending(object, weight));
     }
   }

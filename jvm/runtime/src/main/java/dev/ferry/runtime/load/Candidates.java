@@ -52,9 +52,9 @@ public final class Candidates {
     if (supertypes.stream().anyMatch(type -> type.startsWith(HIVE) && type.endsWith("Evaluator"))) {
       return;
     }
-    // Nor is one that an AggregateFactory makes.
+    // Nor is a nested one that an AggregateFactory makes.
     if (supertypes.stream().anyMatch(type -> type.startsWith(API))
-        && !own.isMarked
+        && name.contains("$")
         && !own.canBeMade) {
       return;
     }

@@ -31,7 +31,8 @@ final class ClockShift extends MethodVisitor {
           @Override
           public MethodVisitor visitMethod(
               int access, String name, String descriptor, String signature, String[] exceptions) {
-            return new ClockShift(super.visitMethod(access, name, descriptor, signature, exceptions));
+            return new ClockShift(
+                super.visitMethod(access, name, descriptor, signature, exceptions));
           }
         };
     new ClassReader(bytes).accept(methods, 0);
@@ -44,7 +45,9 @@ final class ClockShift extends MethodVisitor {
     String called = owner + "." + name;
     String taken = descriptor;
     boolean zoned = descriptor.startsWith(ZONE);
-    if (owner.startsWith("java/time/") && name.equals("now") && (zoned || descriptor.startsWith("()"))) {
+    if (owner.startsWith("java/time/")
+        && name.equals("now")
+        && (zoned || descriptor.startsWith("()"))) {
       // now() becomes now(clock).
       callStatic(CLOCK, zoned ? "system" : "systemDefaultZone", (zoned ? ZONE : "()") + CLOCK_TYPE);
       shiftClock();

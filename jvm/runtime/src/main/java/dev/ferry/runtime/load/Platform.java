@@ -15,7 +15,8 @@ import java.util.List;
  * @param conventions are asked in turn which of them a class follows
  * @param shiftsClock whether the classes are loaded through {@link ClockShift}
  */
-public record Platform(String name, ClassLoader parent, List<Convention> conventions, boolean shiftsClock) {
+public record Platform(
+    String name, ClassLoader parent, List<Convention> conventions, boolean shiftsClock) {
   public static final Platform PLAIN =
       new Platform(
           "plain",
@@ -28,9 +29,12 @@ public record Platform(String name, ClassLoader parent, List<Convention> convent
 
   /** Picks the platform for a class, from its bytes alone. */
   static Platform select(List<Jar> jars, String className, Settings settings) {
-    Platform usual = HiveChoice.isNeeded(jars, className, settings)
-        ? HiveChoice.platform(jars, className, settings)
-        : PLAIN;
-    return settings.isTrial("later") ? new Platform(usual.name + " later", usual.parent, usual.conventions, true) : usual;
+    Platform usual =
+        HiveChoice.isNeeded(jars, className, settings)
+            ? HiveChoice.platform(jars, className, settings)
+            : PLAIN;
+    return settings.isTrial("later")
+        ? new Platform(usual.name + " later", usual.parent, usual.conventions, true)
+        : usual;
   }
 }
