@@ -24,6 +24,8 @@ BROKEN = {
     "DorisLosesCount": ("wrong", "partitions", "merge"),
     "DorisHalfReset": ("wrong", "reset", "reset"),
     "StarRocksShortBuffer": ("wrong", "serialize", "serializeLength"),
+}
+DOUBTFUL = {
     "ForgetsNull": ("warning", "null", "evaluate"),
     "Initial": ("warning", "edges", "evaluate"),
     "UnboundedCache": ("warning", "growth", "evaluate"),
@@ -52,11 +54,25 @@ def check(cli, testing_jar):
     return run
 
 
+def check_all(cli, testing_jar, folder, names, seeds, status):
+    owners = ("BrokenScalars", "BrokenAggregates")
+    jar = part_of(testing_jar, folder, *owners)
+    listed = as_json(cli, "describe", "--jar", jar)["functions"]
+    assert {short(each) for each in listed} == BROKEN.keys() | DOUBTFUL.keys()
+    options = [f"--class={each['class']}" for each in listed if short(each) in names]
+    report = as_json(
+        cli, "check", "--jar", jar, *options, "--seeds", seeds, status=status, timeout=600
+    )
+    assert_each_is_caught(report, names, seeds)
+
+
 def test_every_broken_function_is_caught_on_each_seed(cli, testing_jar, tmp_path):
-    jar = part_of(testing_jar, tmp_path, "Broken")
-    report = as_json(cli, "check", "--jar", jar, "--seeds", SEEDS, status=1, timeout=600)
-    assert {short(each) for each in report["results"]} == BROKEN.keys()
-    assert_each_is_caught(report, BROKEN, SEEDS)
+    check_all(cli, testing_jar, tmp_path, BROKEN, SEEDS, status=1)
+
+
+# A warning ends no check early, so each seed costs more.
+def test_every_doubtful_function_gets_its_warning(cli, testing_jar, tmp_path):
+    check_all(cli, testing_jar, tmp_path, DOUBTFUL, 2, status=0)
 
 
 def test_no_example_or_shipped_aggregate_is_wrong(cli, examples_jar, dist):

@@ -20,6 +20,7 @@ static struct obstack *arena(void) {
 
 void *arena_allocate(size_t count, size_t size) {
   if (size > 0 && count > INT_MAX / size) exit(report_failure("a value is too large to generate"));
+  // NOLINTNEXTLINE(clang-analyzer-core.NullPointerArithm): how obstack.h aligns an address.
   return memset(obstack_alloc(arena(), (int)(count * size)), 0, count * size);
 }
 

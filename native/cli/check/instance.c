@@ -136,6 +136,38 @@ static int64_t bulk_of(const ferry_output *output) {
   return bulk;
 }
 
+static uint64_t digest_bytes(uint64_t digest, const void *bytes, int64_t size) {
+  for (int64_t at = 0; bytes != NULL && at < size; at += sizeof(uint64_t)) {
+    uint64_t word = 0;
+    if (size - at >= (int64_t)sizeof word) memcpy(&word, (const char *)bytes + at, sizeof word);
+    if (size - at < (int64_t)sizeof word)
+      memcpy(&word, (const char *)bytes + at, (size_t)(size - at));
+    digest = (digest ^ word ^ digest >> 32) * 0x9E3779B97F4A7C15U;
+  }
+  return digest + (uint64_t)size;
+}
+
+static uint64_t digest_of(uint64_t digest, const ferry_output *output) {
+  int64_t bits = (output->length + 7) / 8;
+  int64_t size = output->layout == FERRY_LAYOUT_BITS ? bits
+                 : output->layout == FERRY_LAYOUT_SPARSE_UNION
+                     ? output->length
+                     : (output->length + (output->layout == FERRY_LAYOUT_OFFSETS)) * output->width;
+  digest = digest_bytes(digest, output->validity, bits);
+  digest = digest_bytes(digest, output->values, size);
+  digest = digest_bytes(digest, output->data, output->data_size);
+  for (int32_t i = 0; i < output->child_count; i++)
+    digest = digest_of(digest, &output->children[i]);
+  return digest;
+}
+
+static bool repeats(instance *self) {
+  if (!self->skips_repeats) return false;
+  uint64_t before = self->last_digest;
+  self->last_digest = digest_of(1, ferry_builder_output(self->output));
+  return self->last_digest == before;
+}
+
 static void refuse_if(instance *self, bool oversized) {
   if (!oversized || instance_failed(self)) return;
   duck_describe(&self->error, FERRY_LIMIT, "its result is too large to compare");
@@ -173,6 +205,7 @@ static const value *run_table(instance *self) {
   for (int64_t came; (came = next_rows(self, TABLE_STRIDE, output, sources)) > 0;) {
     for (int64_t i = 0; i < came; i++) refuse_if(self, ++lengths[sources[i]] > MOST_ROWS_OF_ONE);
   }
+  if (repeats(self)) return NULL;
   const value **next = read_output(self, STEP_EVALUATE, (size_t)output->length)->items;
   value *answers = value_nested(NULL, count);
   for (size_t i = 0; i < count && !instance_failed(self); next += lengths[i++]) {
@@ -201,14 +234,14 @@ static const value *run_aggregate(instance *self) {
   TAKE(self, STEP_FINISH,
        ferry_aggregation_finish(states, NULL, count, empty_output(self->output), error));
   TAKE(self, STEP_CLOSE, ferry_aggregation_discard(states, NULL, count, error));
-  return read_output(self, STEP_FINISH, (size_t)count);
+  return repeats(self) ? NULL : read_output(self, STEP_FINISH, (size_t)count);
 }
 
 const value *instance_run(instance *self) {
   if (self->table != NULL) return run_table(self);
   if (self->aggregation != NULL) return run_aggregate(self);
   instance_consume(self);
-  return read_output(self, STEP_EVALUATE, (size_t)self->batch.length);
+  return repeats(self) ? NULL : read_output(self, STEP_EVALUATE, (size_t)self->batch.length);
 }
 
 const value *instance_answer(instance *self, row_list input) {

@@ -34,6 +34,10 @@ typedef struct instance {
   ferry_batch batch;
   bool ships;      ///< An aggregate's answers come from states that were serialized and merged.
   bool oversized;  ///< The failure is that an answer is too large to be worth comparing.
+  /// instance_run gives NULL, and saves the time of reading, if the output's bytes are as last
+  /// time.
+  bool skips_repeats;
+  uint64_t last_digest;
   step failed_step;
   ferry_error error;  ///< Its status is FERRY_OK until a step fails.
 } instance;

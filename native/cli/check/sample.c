@@ -94,6 +94,7 @@ ferry_status subject_from_sample(const request *wanted, ferry_function *function
 
 static ferry_status read_only_value(const rows *batch, const ferry_type *type, const value **out,
                                     ferry_error *error) {
+  if (batch == NULL) return duck_fail(error, FERRY_BAD_VALUE, "--types: a literal gave no value");
   duck_reader *reader = duck_reader_create(type);
   if (reader == NULL) return duck_no_memory(error);
   ferry_column column;

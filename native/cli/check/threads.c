@@ -10,7 +10,7 @@ enum { BATCH_ROWS = 256 };
 
 /// Processor time for each thread, so that a busy machine still lets the two meet.
 #define RACE_SECONDS 0.06
-#define LONGEST_RACE_SECONDS 1.0
+#define LONGEST_RACE_SECONDS 1.5
 
 typedef struct racer {
   instance *own;
@@ -32,7 +32,7 @@ static double processor_seconds(void) {
 static bool run_round(racer *self) {
   void *mark = arena_mark();
   const value *answers = instance_run(self->own);
-  for (size_t i = 0; i < answers->count && !instance_failed(self->own); i++) {
+  for (size_t i = 0; answers != NULL && i < answers->count && !instance_failed(self->own); i++) {
     if (values_agree(answers->items[i], self->expected->items[i], (leeway){0})) continue;
     self->row = i;
     self->answer = text_format("%s", value_text(answers->items[i]));
@@ -46,6 +46,8 @@ static bool run_round(racer *self) {
 static void *race(void *argument) {
   racer *self = argument;
   double deadline = clock_seconds() + LONGEST_RACE_SECONDS;
+  // The more of its time a thread spends inside the function, the sooner the two meet there.
+  self->own->skips_repeats = true;
   bool finished = false;
   while (!*self->lost && *self->unfinished > 0 && clock_seconds() < deadline) {
     if (!run_round(self)) *self->lost = true;
@@ -73,6 +75,7 @@ static bool is_steady_alone(const exam *owner, const racer *loser) {
   racer alone = {
       .own = instance_open(owner->bound), .input = loser->input, .expected = loser->expected};
   alone.own->ships = loser->own->ships;
+  alone.own->skips_repeats = true;
   instance_load(alone.own, alone.input);
   double deadline = clock_seconds() + LONGEST_RACE_SECONDS;
   bool steady = true;

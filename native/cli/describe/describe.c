@@ -128,7 +128,7 @@ static void print_entries(const describer *self, const ferry_listed *entries, si
   }
   const char *heading = arena_format("%sNot functions:\n", gap);
   for (size_t i = 0; i < count; i++) {
-    if (entries[i].info != NULL) continue;
+    if (entries[i].fault == NULL) continue;
     fputs(heading, results());
     bool named = strstr(entries[i].fault, entries[i].class_name) != NULL;
     print_item(named ? entries[i].fault
