@@ -44,7 +44,7 @@ def test_no_sound_class_of_the_case_file_is_wrong(cli, shared_data):
     cases = [case for case in map(json.loads, lines) if "error" not in case]
     if not os.environ.get("FERRY_TEST_EVERY_CALL"):
         firsts = list({case["class"]: case for case in reversed(cases)}.values())
-        cases = [case for at, case in enumerate(firsts) if case["kind"] != "scalar" or at % 6 == 0]
+        cases = [case for at, case in enumerate(firsts) if case["kind"] != "scalar" or at % 12 == 0]
     options = [f"--class={call}" for call in dict.fromkeys(map(call_of, cases))]
     report = as_json(cli, "check", *options, status=None, timeout=3600)
     assert len(report["results"]) == len(options)

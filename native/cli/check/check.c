@@ -47,7 +47,7 @@ static void examine(checker *self, const subject *bound, double seconds) {
                .seed = self->seed + i,
                .from = {(uint64_t)(self->seed + i)},
                .seconds = seconds,
-               .deadline = clock_seconds() + seconds,
+               .deadline = working_seconds() + seconds,
                .order_sensitive = bound->info->order_sensitive || self->options.order_sensitive,
                .approximate = bound->info->approximate || self->options.approximate};
     for (size_t c = 0; c < COUNT_OF(checks) && exam_goes_on(result); c++) checks[c](result);
@@ -65,9 +65,9 @@ static ferry_status check_class(checker *self, const char *class_name, ferry_err
   double left = FUNCTION_SECONDS;
   for (size_t i = 0; i < calls.count; i++) {
     // The first calls warm the JVM for the others, so each may take half of what is left.
-    double start = clock_seconds();
+    double start = working_seconds();
     examine(self, &calls.items[i], fmax(i + 1 < calls.count ? left / 2 : left, 0.25));
-    left -= (clock_seconds() - start) / (double)self->seeds;
+    left -= (working_seconds() - start) / (double)self->seeds;
   }
   return status;
 }

@@ -1,5 +1,6 @@
 #include "cli/check/exam.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
@@ -13,10 +14,19 @@ double clock_seconds(void) {
   return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
+double working_seconds(void) {
+  // Nanoseconds on a core, and then in the queue for one.
+  char line[96] = "";
+  FILE *statistics = fopen("/proc/thread-self/schedstat", "re");
+  bool known = statistics != NULL && fgets(line, sizeof line, statistics) != NULL;
+  if (statistics != NULL) fclose(statistics);
+  return clock_seconds() - (known ? strtod(line + strcspn(line, " "), NULL) / 1e9 : 0);
+}
+
 bool exam_goes_on(exam *self) {
   if (self->grade == SEVERITY_WRONG || self->skipped != NULL || interrupted()) return false;
   // A trial makes up to three passes.
-  self->hurried |= clock_seconds() + 3 * self->pass_seconds > self->deadline;
+  self->hurried |= working_seconds() + 3 * self->pass_seconds > self->deadline;
   return !self->hurried;
 }
 

@@ -68,6 +68,10 @@ typedef struct exam {
 
 double clock_seconds(void);
 
+/// The clock less the time that this thread has waited for a core. Budgets go by it, so that a busy
+/// machine makes a check slower and not shallower.
+double working_seconds(void);
+
 /// Whether to try more: nothing is wrong yet, and there is time.
 bool exam_goes_on(exam *self);
 

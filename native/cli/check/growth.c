@@ -35,14 +35,14 @@ void check_growth(exam *self) {
   instance_consume(own);
   distinct &= !instance_failed(own);
   instance_resume(own);
-  double deadline = clock_seconds() + MOST_SECONDS;
+  double deadline = working_seconds() + MOST_SECONDS;
   double threshold = own->aggregation != NULL ? STATE_THRESHOLD : HEAP_THRESHOLD;
   int64_t rows = 0, first = bytes_held(own), held = first;
   int grown = 0;
   for (int64_t goal = FIRST_ROWS; grown < ROUNDS; goal *= FACTOR, grown++) {
     int64_t rows_before = rows, held_before = held;
     for (; rows < goal && !instance_failed(own); rows += own->batch.length) {
-      if (clock_seconds() > deadline || !exam_goes_on(self)) break;
+      if (working_seconds() > deadline || !exam_goes_on(self)) break;
       load_rows(self, own, distinct);
       instance_consume(own);
     }

@@ -1,5 +1,6 @@
 // Each row by itself: ordinary ones, NULL in each position and edge values. The rows that the
 // function takes are what the other checks draw from.
+#include <math.h>
 #include <string.h>
 
 #include "cli/check/exam.h"
@@ -74,18 +75,18 @@ static void report_once(screen *self, attempt *failed, const char *check, bool i
 
 static bool has_time(screen *self) {
   if (self->spent >= MOST_SPENT || !exam_goes_on(self->owner)) return false;
-  return clock_seconds() < self->deadline;
+  return working_seconds() < self->deadline;
 }
 
 // Returns whether the function takes the row. `*costly` tells that greater values would be unwise.
 static bool screen_row(screen *self, const value *cells, const char *check, bool *costly) {
   row_list one = {0};
   row_list_add(&one, cells, 0);
-  double start = clock_seconds();
+  double start = working_seconds();
   void *mark = arena_mark();
   instance_answer(self->open, one);
   arena_release(mark);
-  self->last_seconds = clock_seconds() - start;
+  self->last_seconds = fmax(working_seconds() - start, 1e-6);
   exam_tried(self->owner, check);
   *costly = self->open->oversized || instance_is_spent(self->open);
   if (!instance_failed(self->open)) return true;
@@ -103,7 +104,7 @@ static void screen_ordinary(screen *self) {
   exam *owner = self->owner;
   size_t sampled = owner->bound->sample.count;
   size_t count = sampled == 0 ? ORDINARY_ROWS : sampled < SAMPLE_ROWS ? sampled : SAMPLE_ROWS;
-  double half_time = clock_seconds() + (self->deadline - clock_seconds()) / 2;
+  double half_time = working_seconds() + (self->deadline - working_seconds()) / 2;
   for (size_t i = 0; i < count && has_time(self); i++) {
     const value *cells = count == sampled
                              ? owner->bound->sample.items[i].cells
@@ -119,7 +120,7 @@ static void screen_ordinary(screen *self) {
     }
     // The first row pays for loading classes and making the loop.
     if (i == 0) self->deadline += self->last_seconds, half_time += self->last_seconds;
-    if (owner->ordinary.count >= 8 && clock_seconds() > half_time) break;
+    if (owner->ordinary.count >= 8 && working_seconds() > half_time) break;
   }
 }
 
@@ -189,7 +190,7 @@ static void gather_rows(exam *self, double row_seconds) {
 void check_rows(exam *self) {
   const subject *bound = self->bound;
   screen rows = {.owner = self, .open = instance_open(bound), .least_seconds = self->seconds};
-  rows.deadline = clock_seconds() + self->seconds * SCREENING_SHARE;
+  rows.deadline = working_seconds() + self->seconds * SCREENING_SHARE;
   screen_ordinary(&rows);
   const value *base = self->ordinary.count > 0 ? self->ordinary.items[0].cells
                                                : subject_row(bound, &self->from, BREADTH_ORDINARY);
@@ -198,7 +199,7 @@ void check_rows(exam *self) {
     if (!bound->parameters[i].constant) edges[i] = screen_edges(&rows, base, i);
   }
   screen_mixed(&rows, base, edges);
-  bool cut_short = clock_seconds() > rows.deadline;
+  bool cut_short = working_seconds() > rows.deadline;
   if (rows.spent < MOST_SPENT) screen_empty(&rows);
   if (self->ordinary.count > 0) {
     gather_rows(self, rows.least_seconds);

@@ -18,7 +18,7 @@ typedef struct shrinker {
 } shrinker;
 
 static bool has_time(const shrinker *self) {
-  return self->runs < MOST_RUNS && clock_seconds() < self->deadline && !interrupted();
+  return self->runs < MOST_RUNS && working_seconds() < self->deadline && !interrupted();
 }
 
 static bool still_breaks(shrinker *self, row_list input) {
@@ -144,7 +144,7 @@ static bool simplify_cells(shrinker *self) {
 void attempt_shrink(attempt *broken, const law *rule, dice chance, outcome result) {
   // Each run of a function that hangs or fills the heap would take seconds.
   if (broken->status == FERRY_TIMEOUT || broken->status == FERRY_NO_MEMORY) return;
-  shrinker self = {broken, rule, chance, result, 0, clock_seconds() + MOST_SECONDS};
+  shrinker self = {broken, rule, chance, result, 0, working_seconds() + MOST_SECONDS};
   for (bool changed = true; changed && has_time(&self);) {
     changed = drop_rows(&self);
     changed |= simplify_cells(&self);
