@@ -17,6 +17,13 @@ foreach(source ${suites})
   set_tests_properties(${suite} PROPERTIES ENVIRONMENT "${FERRY_SANITIZER_OPTIONS}")
 endforeach()
 
+# Each set of transposing kernels. A processor that lacks one runs the next best.
+foreach(vectors none avx2 avx512)
+  add_test(NAME test_layouts_${vectors} COMMAND test_layouts)
+  set_tests_properties(test_layouts_${vectors} PROPERTIES TIMEOUT 300
+    ENVIRONMENT "FERRY_VECTORS=${vectors};${FERRY_SANITIZER_OPTIONS}")
+endforeach()
+
 # This suite plays a host that has a JVM of its own.
 target_include_directories(test_guest SYSTEM PRIVATE ${JNI_HEADERS} ${JNI_HEADERS}/linux)
 target_link_libraries(test_guest PRIVATE ${CMAKE_DL_LIBS})
