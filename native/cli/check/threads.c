@@ -2,6 +2,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "cli/check/exam.h"
 #include "cli/interrupt.h"
@@ -12,13 +13,18 @@ enum { BATCH_ROWS = 256 };
 #define RACE_SECONDS 0.06
 #define LONGEST_RACE_SECONDS 1.5
 
+/// Rounds during which the rival ran too. Until it has had these, a thread gets more time.
+enum { ENOUGH_MEETINGS = 64, MORE_TIME = 4 };
+
 typedef struct racer {
   instance *own;
   row_list input;
   const value *expected;
   atomic_int *unfinished;
   atomic_bool *lost;
-  int64_t rounds;
+  const struct racer *rival;
+  bool naps;
+  atomic_int_fast64_t rounds;
   size_t row;
   char *answer;  ///< The first that differed.
 } racer;
@@ -49,9 +55,15 @@ static void *race(void *argument) {
   // The more of its time a thread spends inside the function, the sooner the two meet there.
   self->own->skips_repeats = true;
   bool finished = false;
+  int meetings = 0;
   while (!*self->lost && *self->unfinished > 0 && clock_seconds() < deadline) {
+    int64_t rival_rounds = self->rival->rounds;
     if (!run_round(self)) *self->lost = true;
-    if (!finished && (finished = processor_seconds() > RACE_SECONDS)) --*self->unfinished;
+    // Threads that share a core meet only when one interrupts the other, as waking does.
+    if (self->naps && self->rival->rounds == rival_rounds) usleep(1);
+    meetings += self->rival->rounds != rival_rounds;
+    double needed = meetings < ENOUGH_MEETINGS ? MORE_TIME * RACE_SECONDS : RACE_SECONDS;
+    if (!finished && (finished = processor_seconds() > needed)) --*self->unfinished;
   }
   arena_release(NULL);
   return NULL;
@@ -120,8 +132,8 @@ void check_threads(exam *self) {
   if (!self->repeatable) return;
   atomic_int unfinished = 2;
   atomic_bool lost = false;
-  racer racers[2] = {{.unfinished = &unfinished, .lost = &lost},
-                     {.unfinished = &unfinished, .lost = &lost}};
+  racer racers[2] = {{.unfinished = &unfinished, .lost = &lost, .rival = &racers[1], .naps = true},
+                     {.unfinished = &unfinished, .lost = &lost, .rival = &racers[0]}};
   // A function that was given few rows is a slow one.
   size_t count = self->all.count < BATCH_ROWS / 8 ? self->all.count : BATCH_ROWS;
   bool ready = prepare(self, &racers[0], count);
