@@ -9,7 +9,7 @@ import java.util.List;
  * The value of the row that its ordering arguments put first or last. Between equal rows the values
  * themselves decide, so that every partitioning gives one answer.
  */
-public final class Pick<T> implements Aggregate<Pick.Row<T>, Pick.Row<T>, T> {
+final class Pick<T> implements Aggregate<Pick.Row<T>, Pick.Row<T>, T> {
   static final int FIRST = -1;
   static final int LAST = 1;
 

@@ -52,10 +52,11 @@ public final class Candidates {
     if (supertypes.stream().anyMatch(type -> type.startsWith(HIVE) && type.endsWith("Evaluator"))) {
       return;
     }
-    // Nor is a nested one that an AggregateFactory makes.
+    // Nor is one that an AggregateFactory makes. A top-level class with one of these two faults
+    // is more likely a slip.
+    int faults = ((own.access & Opcodes.ACC_PUBLIC) == 0 ? 1 : 0) + (own.needsArguments ? 1 : 0);
     if (supertypes.stream().anyMatch(type -> type.startsWith(API))
-        && name.contains("$")
-        && !own.canBeMade) {
+        && faults >= (name.contains("$") ? 1 : 2)) {
       return;
     }
     boolean isAggregate =
@@ -135,8 +136,8 @@ public final class Candidates {
     boolean isMarked;
     boolean local;
 
-    /** It is public, with a constructor that has no parameters. */
-    boolean canBeMade;
+    /** Every constructor has parameters. */
+    boolean needsArguments = true;
 
     Outline() {
       super(Opcodes.ASM9);
@@ -167,8 +168,7 @@ public final class Candidates {
     public MethodVisitor visitMethod(
         int flags, String name, String descriptor, String signature, String[] exceptions) {
       methods.add(name.toLowerCase(Locale.ROOT));
-      canBeMade |=
-          (access & Opcodes.ACC_PUBLIC) != 0 && name.equals("<init>") && descriptor.equals("()V");
+      needsArguments &= !(name.equals("<init>") && descriptor.equals("()V"));
       if (name.equals("process") && descriptor.contains(")[")) {
         methods.add("process[]");
         return null;
