@@ -1,12 +1,13 @@
 package dev.ferry.bench;
 
+import java.lang.reflect.Method;
 import java.nio.charset.StandardCharsets;
 import jdk.internal.misc.Unsafe;
 
 /** A way of running a function over off-heap columns without ferry. */
 public abstract class Technique {
   static final Unsafe UNSAFE = Unsafe.getUnsafe();
-  private static final long BYTES = UNSAFE.arrayBaseOffset(byte[].class);
+  private static final long BYTES = firstByteOffset();
 
   int rows;
   int groupCount;
@@ -35,6 +36,16 @@ public abstract class Technique {
     made.outCharacters = job[7];
     made.reset();
     return made;
+  }
+
+  // The method returns an int on JDK 17 and a long on 25, so a direct call links on only one.
+  private static long firstByteOffset() {
+    try {
+      Method offset = Unsafe.class.getMethod("arrayBaseOffset", Class.class);
+      return ((Number) offset.invoke(UNSAFE, byte[].class)).longValue();
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("Unsafe has no arrayBaseOffset", e);
+    }
   }
 
   public static String jdk() {
