@@ -5,6 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#include <stdio.h>
+#include <unistd.h>
+#endif
+
 enum { MAX_TESTS = 256, MAX_DEFERRED = 1 << 14 };
 
 _Thread_local ferry_error error;
@@ -139,5 +145,13 @@ int main(int argc, char **argv) {
     print_error("%s\n", error.message);
     return 1;
   }
-  return _cmocka_run_group_tests(argv[0], tests, test_count, NULL, NULL) != 0;
+  int status = _cmocka_run_group_tests(argv[0], tests, test_count, NULL, NULL) != 0;
+#ifdef __SANITIZE_ADDRESS__
+  // In `exit`, the leak check runs so long after libjvm's destructors that JDK 17's -Xcheck:jni
+  // reads its destroyed table of signal handlers, and warns.
+  __lsan_do_leak_check();
+  (void)fflush(NULL);
+  _exit(status);
+#endif
+  return status;
 }
