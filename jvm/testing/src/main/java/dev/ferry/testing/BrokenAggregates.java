@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Set;
 
 /** Aggregates with one fault each, for {@code ferry check} to find. */
+@SuppressWarnings("SameNameButDifferent") // Doris and StarRocks both name the state class State.
 public final class BrokenAggregates {
   private BrokenAggregates() {}
 
@@ -167,9 +168,11 @@ public final class BrokenAggregates {
 
     @Override
     public Seen merge(Seen left, Seen right) {
-      Seen larger = left.values.size() >= right.values.size() ? left : right;
-      larger.values.addAll(larger == left ? right.values : left.values);
-      return larger;
+      if (left.values.size() < right.values.size()) {
+        return merge(right, left);
+      }
+      left.values.addAll(right.values);
+      return left;
     }
 
     @Override

@@ -156,7 +156,8 @@ public final class Memory {
     int last = (bytes.length - 1) & 8;
     long kept = -1L >>> (-8 * bytes.length);
     long tail = UNSAFE.getLong(bytes, BYTES + last) & kept;
-    long head = UNSAFE.getLong(bytes, BYTES) & (-(last >> 3));
+    long headKept = -(last >> 3);
+    long head = UNSAFE.getLong(bytes, BYTES) & headKept;
     UNSAFE.putLong(null, address, head);
     UNSAFE.putLong(null, address + last, tail);
     return head | tail;
