@@ -46,6 +46,14 @@ typedef struct duck_worker {
   void (*free_casts)(void *casts);
 } duck_worker;
 
+enum { DUCK_BERTHS = 64, DUCK_CACHE_LINE = 64 };
+
+/// Where a thread leaves its worker between chunks, so that the worker stays in that core's cache.
+typedef struct duck_berth {
+  char apart[DUCK_CACHE_LINE - sizeof(duck_worker *)];
+  _Atomic(duck_worker *) worker;
+} duck_berth;
+
 struct duck_site {
   duck_site *next;
   duck_site **link;
@@ -59,18 +67,21 @@ struct duck_site {
   bool *needs_cast;         ///< For each argument.
   void *casts;              ///< For the caller.
   void (*free_casts)(void *casts);
-  _Atomic int64_t rows;
   _Atomic int64_t live_states;
   _Atomic uint32_t mark;  ///< Tells the present states from those that were freed by settling.
   atomic_bool spoiled;    ///< A failure may have left its states or its classes unusable.
 
   pthread_mutex_t lock;
   duck_worker *idle;
-  size_t busy;
+  size_t busy;  ///< Workers that are not idle, in use or in a berth.
   bool active;
   ferry_aggregation *states;
   uint32_t next_group;
   duck_groups free_groups;
+
+  duck_berth berths[DUCK_BERTHS];
+  char apart[DUCK_CACHE_LINE];
+  _Atomic int64_t rows;  ///< Every thread writes it, so it has a cache line to itself.
 };
 
 /// Resolves `name` and binds it.

@@ -61,8 +61,29 @@ static void close_worker(duck_worker *worker, bool failed) {
   free(worker);
 }
 
+static _Atomic(duck_worker *) *own_berth(duck_site *site) {
+  static atomic_uint threads;
+  static _Thread_local unsigned number;
+  if (number == 0) number = ++threads;
+  return &site->berths[number % DUCK_BERTHS].worker;
+}
+
+static void make_idle(duck_site *site, duck_worker *worker) {
+  worker->next = site->idle;
+  site->idle = worker;
+  site->busy--;
+}
+
+static void clear_berths(duck_site *site) {
+  for (int i = 0; i < DUCK_BERTHS; i++) {
+    duck_worker *worker = atomic_exchange(&site->berths[i].worker, NULL);
+    if (worker != NULL) make_idle(site, worker);
+  }
+}
+
 void duck_site_settle(duck_site *site) {
   pthread_mutex_lock(&site->lock);
+  if (site->busy > 0) clear_berths(site);
   if (site->active && site->busy == 0) {
     while (site->idle != NULL) {
       duck_worker *worker = site->idle;
@@ -134,8 +155,12 @@ static ferry_status equip(duck_worker *worker, ferry_error *error) {
 }
 
 ferry_status duck_worker_take(duck_site *site, duck_worker **out, ferry_error *error) {
+  *out = atomic_exchange(own_berth(site), NULL);
+  if (*out != NULL) return FERRY_OK;
   pthread_mutex_lock(&site->lock);
   ferry_status status = activate(site, error);
+  // A query that runs on one thread at a time must keep to one instance, whichever thread it is.
+  if (site->idle == NULL) clear_berths(site);
   duck_worker *worker = site->idle;
   bool is_new = worker == NULL;
   if (!is_new) site->idle = worker->next;
@@ -154,16 +179,19 @@ ferry_status duck_worker_take(duck_site *site, duck_worker **out, ferry_error *e
 
 ferry_status duck_worker_return(duck_worker *worker, ferry_status status) {
   duck_site *site = worker->site;
+  duck_worker *none = NULL;
+  if (status == FERRY_OK && atomic_compare_exchange_strong(own_berth(site), &none, worker))
+    return FERRY_OK;
   if (status != FERRY_OK) close_worker(worker, true);
   if (status != FERRY_OK && status != FERRY_THROWN && status != FERRY_BAD_VALUE) {
     site->spoiled = true;
   }
   pthread_mutex_lock(&site->lock);
   if (status == FERRY_OK) {
-    worker->next = site->idle;
-    site->idle = worker;
+    make_idle(site, worker);
+  } else {
+    site->busy--;
   }
-  site->busy--;
   pthread_mutex_unlock(&site->lock);
   return status;
 }
