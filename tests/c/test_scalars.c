@@ -133,6 +133,23 @@ TEST(output_grows_from_one_byte_and_no_row_runs_twice) {
                 "[[(a [a NULL])]],[[(bb [bb NULL])] [(bb [bb NULL])]],[]", 3);
 }
 
+// A writer builds its result in place, in 1,024 scratch bytes or on the heap, as there is room.
+TEST(a_written_result_is_whole_at_every_size_around_the_scratch_bytes) {
+  static const int rooms[] = {1, 1023, 1024, 1025, 2047, 2048};
+  char letters[1028];
+  memset(letters, 'a', sizeof letters);
+  for (int size = 1021; size <= 1027; size++) {
+    char batch[64];
+    char expected[4096];
+    (void)snprintf(batch, sizeof batch, "a,é,a,b|%d,1,%d,1", size, size);
+    (void)snprintf(expected, sizeof expected, "%.*s,é,%.*s,b", size, letters, size, letters);
+    for (size_t i = 0; i < COUNT(rooms); i++) {
+      expect_results(GIVEN("Scalars#repeatInPlace", "VARCHAR, INTEGER", .initial_bytes = rooms[i]),
+                     batch, expected);
+    }
+  }
+}
+
 TEST(a_value_that_fails_halfway_leaves_nothing_behind) {
   expect_results(GIVEN("Scalars#failsHalfway", "VARCHAR", .properties = "on_error=null"), "a,bad,c",
                  "[a ok],NULL,[c ok]");

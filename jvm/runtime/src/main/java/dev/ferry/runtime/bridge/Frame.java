@@ -105,8 +105,13 @@ public final class Frame {
 
   @Native public static final int GROW_CONTEXT = 39;
 
+  /** The rest are bytes in which a writer builds its result when the output is nearly full. */
+  public static final int SCRATCH = 40;
+
+  public static final int SCRATCH_BYTES = 1024;
+
   /** Not a slot. */
-  @Native public static final int SLOT_COUNT = 40;
+  @Native public static final int SLOT_COUNT = SCRATCH + SCRATCH_BYTES / 8;
 
   /** Returned in place of a status when the output must grow. */
   @Native public static final int OVERFLOW = -1;

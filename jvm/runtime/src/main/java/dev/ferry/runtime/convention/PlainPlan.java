@@ -2,8 +2,10 @@ package dev.ferry.runtime.convention;
 
 import dev.ferry.api.Emitter;
 import dev.ferry.api.SqlType;
+import dev.ferry.runtime.bridge.Frame;
 import dev.ferry.runtime.code.Code;
 import dev.ferry.runtime.code.Expr;
+import dev.ferry.runtime.code.Variable;
 import dev.ferry.runtime.code.Leaf;
 import dev.ferry.runtime.code.Reflection;
 import dev.ferry.runtime.column.SpanWriter;
@@ -71,20 +73,32 @@ final class PlainPlan {
       return lifeCycle.open(site);
     }
 
-    // With a writer, emits: function(arguments, Sink.begin(sink, address, room)); and gives the
-    // sink.
+    // With a writer, emits: function(arguments, Sink.begin(sink, ...)); and gives the sink.
     @Override
     public Expr call(Code code, Arguments arguments) {
       if (method.last() == null) {
         return match.call(code, arguments, List.of(), List.of());
       }
       Expr sink = code.let(arguments.stages().lease(code.owner(), Sink.class));
-      Expr begun =
-          arguments.output() instanceof SpanWriter bytes
-              ? Expr.call(Sink.class, "begin", sink, bytes.address(arguments.row()), bytes.room())
-              : Expr.call(Sink.class, "begin", sink, Expr.of(0L), Expr.of(0L));
+      Expr begun = begin(code, arguments, sink);
       code.run(match.call(code, arguments, List.of(), List.of(begun)));
       return Expr.call(Sink.class, "result", sink);
+    }
+
+    private Expr begin(Code code, Arguments arguments, Expr sink) {
+      Expr scratchRoom = Expr.of((long) Frame.SCRATCH_BYTES);
+      if (!(arguments.output() instanceof SpanWriter bytes)) {
+        return Expr.call(Sink.class, "begin", sink, arguments.scratch(), scratchRoom);
+      }
+      Variable address = code.let(bytes.address(arguments.row()));
+      Variable room = code.let(bytes.room());
+      Runnable useScratch =
+          () -> {
+            code.set(address, arguments.scratch());
+            code.set(room, scratchRoom);
+          };
+      code.ifThen(room.lessThan(scratchRoom), () -> arguments.rarely(useScratch));
+      return Expr.call(Sink.class, "begin", sink, address, room);
     }
 
     @Override

@@ -66,7 +66,7 @@ public final class Arguments {
   }
 
   /** Emits a step that few rows need. It must come before anything is done for the row. */
-  void rarely(Runnable step) {
+  public void rarely(Runnable step) {
     (leave == null ? step : leave).run();
   }
 
@@ -95,6 +95,11 @@ public final class Arguments {
   /** Where a scalar's result goes. */
   public Writer output() {
     return kernel.output();
+  }
+
+  /** The address of the instance's scratch bytes. */
+  public Expr scratch() {
+    return kernel.field(long.class, "scratch");
   }
 
   /** Where a table function pushes its rows. */

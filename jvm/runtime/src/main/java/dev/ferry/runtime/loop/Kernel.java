@@ -20,6 +20,9 @@ public abstract class Kernel {
   /** The frame's PROGRESS slot, where a timed loop notes its row. */
   protected long progress;
 
+  /** The address of the frame's SCRATCH. */
+  protected long scratch;
+
   /** The result that did not fit, if {@link #holding}. */
   protected Object held;
 
@@ -74,6 +77,7 @@ public abstract class Kernel {
   public final void enter(Frame entered) {
     frame = entered;
     progress = frame.addressOf(Frame.PROGRESS);
+    scratch = frame.addressOf(Frame.SCRATCH);
     if (batch != frame.get(Frame.BATCH)) {
       batch = frame.get(Frame.BATCH);
       release();

@@ -6,7 +6,11 @@ import java.io.ByteArrayOutputStream;
 import java.util.Arrays;
 import jdk.internal.misc.Unsafe;
 
-/** A result written in place. A function cannot pause, so what overflows goes to the heap. */
+/**
+ * A result written in place. A function cannot pause, so what overflows goes to the heap. Once that
+ * has happened the JIT compiles slower appends for every function, so near the end of the output a
+ * result is built in scratch bytes and copied, and only a long one overflows.
+ */
 public final class Sink extends Lease implements TextWriter {
   private static final Unsafe UNSAFE = Memory.UNSAFE;
   private static final long SPILLED = -1;
@@ -34,14 +38,17 @@ public final class Sink extends Lease implements TextWriter {
     return sink.end == IS_NULL ? null : sink;
   }
 
-  /** As {@link Memory#writeIfRoom}. Unless it spilled, the result is at {@code address} already. */
+  /** As {@link Memory#writeIfRoom}. Most results are at {@code address} already. */
   public static long write(Sink sink, long address, long room, boolean text) {
     if (sink.end == SPILLED) {
       return sink.writeSpill(address, room, text);
     }
     long size = sink.next - sink.start;
     if (text && (sink.seen & Memory.HIGH_BITS) != 0) {
-      Utf8.check(address, size);
+      Utf8.check(sink.start, size);
+    }
+    if (sink.start != address && size <= room) {
+      Memory.copy(sink.start, address, (int) size);
     }
     return size;
   }
