@@ -5,19 +5,42 @@ import dev.ferry.runtime.bridge.Failure;
 import dev.ferry.runtime.bridge.Frame;
 import dev.ferry.runtime.bridge.Host;
 import dev.ferry.runtime.bridge.Status;
+import dev.ferry.runtime.code.ClassBuilder;
 import dev.ferry.runtime.column.Abi;
 import dev.ferry.runtime.column.Overflow;
 import dev.ferry.runtime.loop.TableKernel;
 import dev.ferry.runtime.memory.Lease;
+import java.lang.reflect.Constructor;
+import java.util.List;
 
 /** Writes the rows that a function pushes. It cannot pause, so it calls C to grow the output. */
-final class RowEmitter extends Lease implements Emitter<Object> {
+public abstract class RowEmitter extends Lease implements Emitter<Object> {
   private TableKernel kernel;
   private Frame frame;
   private long room;
 
   /** What went wrong in {@link #emit}, which the function may have caught. */
   private RuntimeException failure;
+
+  /**
+   * Each function has a subclass, so that the JIT sees one kernel behind {@link #appendTo}. It then
+   * inlines the write, and a record that is pushed is never allocated.
+   */
+  static RowEmitter of(Binding binding) throws ReflectiveOperationException {
+    Object key = List.of(RowEmitter.class, binding.className());
+    return (RowEmitter) binding.generation().kernels().get(key, RowEmitter::generate).newInstance();
+  }
+
+  private static Constructor<?> generate() {
+    ClassBuilder owner = new ClassBuilder("Emitter", RowEmitter.class);
+    owner.procedure(
+        "appendTo",
+        List.of(TableKernel.class, Object.class),
+        code -> code.run(code.parameter(0).call("append", code.parameter(1))));
+    return owner.define();
+  }
+
+  protected abstract void appendTo(TableKernel writing, Object row);
 
   void begin(TableKernel writing, Frame entered) {
     kernel = writing;
@@ -50,7 +73,7 @@ final class RowEmitter extends Lease implements Emitter<Object> {
   }
 
   @Override
-  public void emit(Object row) {
+  public final void emit(Object row) {
     checkOwner();
     rethrowFailure();
     try {
@@ -68,7 +91,7 @@ final class RowEmitter extends Lease implements Emitter<Object> {
   private void append(Object row) {
     while (true) {
       try {
-        kernel.append(row);
+        appendTo(kernel, row);
         return;
       } catch (Overflow e) {
         grow();

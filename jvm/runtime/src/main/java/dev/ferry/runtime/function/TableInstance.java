@@ -14,7 +14,7 @@ final class TableInstance implements Instance {
   private final Binding binding;
   private final TablePlan plan;
   private final boolean outer;
-  private final RowEmitter emitter = new RowEmitter();
+  private final RowEmitter emitter;
   private final Object target;
   private final Kernels<TableKernel> kernels;
   private long batch;
@@ -31,6 +31,7 @@ final class TableInstance implements Instance {
     this.binding = binding;
     this.plan = plan;
     this.outer = outer;
+    emitter = RowEmitter.of(binding);
     target = plan.open(emitter);
     kernels =
         binding.kernels(

@@ -4,6 +4,7 @@ import java.lang.reflect.Constructor;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.Supplier;
 
 /**
  * The generated classes of one generation, so that a later call finds its loop already compiled.
@@ -13,12 +14,16 @@ public final class KernelCache {
 
   private final Map<Object, Constructor<?>> classes = new LinkedHashMap<>(16, 0.75f, true);
 
-  synchronized Constructor<?> get(Recipe<?> recipe, Layouts layouts) {
-    Object key =
-        Arrays.asList(recipe.base(), recipe.key(), recipe.inputs(), recipe.output(), layouts);
+  Constructor<?> get(Recipe<?> recipe, Layouts layouts) {
+    return get(
+        Arrays.asList(recipe.base(), recipe.key(), recipe.inputs(), recipe.output(), layouts),
+        () -> KernelBuilder.generate(recipe, layouts));
+  }
+
+  public synchronized Constructor<?> get(Object key, Supplier<Constructor<?>> generate) {
     Constructor<?> found = classes.get(key);
     if (found == null) {
-      found = KernelBuilder.generate(recipe, layouts);
+      found = generate.get();
       classes.put(key, found);
       if (classes.size() > MOST_CLASSES) {
         classes.remove(classes.keySet().iterator().next());
