@@ -9,6 +9,7 @@ import subprocess
 import time
 import zipfile
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -75,6 +76,15 @@ def test_a_prefix_is_mapped_to_a_folder(sql, jars):
     assert "FERRY_JAR_MAP='hdfs:///apps/lib=" in sql(script, status=1, env=wrong)
     right = {"FERRY_JAR_MAP": f"s3://b=/x,hdfs:///apps=/y,hdfs:///apps/lib={jars}"}
     assert sql(script, env=right) == ["2"]
+
+
+@pytest.mark.parametrize("dump", sorted(Path(__file__).parent.glob("catalog-*.sql")))
+def test_a_catalog_of_an_earlier_release_opens_whole(sql, dump):
+    with closing(sqlite3.connect(os.environ["FERRY_CATALOG"])) as db:
+        db.executescript(dump.read_text())
+    query = "SELECT shop.tip(1, 8), mean_of(3), words('a b')[2].word, h(3, 4), shout('é')"
+    assert sql(query) == ["12.5,3.0,b,5.0,É"]
+    assert "'timeout'='5s'" in sql("SHOW CREATE FUNCTION mean_of")[0]
 
 
 def test_a_newer_or_foreign_file_is_refused_and_left_alone(sql, cli, tmp_path):
