@@ -4,6 +4,7 @@
 #include "buffers/bytes.h"
 #include "buffers/error.h"
 #include "buffers/memory.h"
+#include "buffers/spacing.h"
 #include "buffers/type.h"
 
 typedef struct spelling {
@@ -82,6 +83,7 @@ static char upper(char c) { return (char)(c >= 'a' && c <= 'z' ? c - ('a' - 'A')
 static size_t word_length(const char *text) {
   size_t length = 0;
   for (;; length++) {
+    if (ferry_space_bytes(text + length) > 0) return length;
     char c = upper(text[length]);
     if (!is_digit(c) && c != '_' && (c < 'A' || c > 'Z') && (c & 0x80) == 0) return length;
   }
@@ -89,12 +91,12 @@ static size_t word_length(const char *text) {
 
 static const char *skip_space(const char *at) {
   for (;;) {
-    at += strspn(at, " \t\r\n\f");
+    while (ferry_space_bytes(at) > 0) at += ferry_space_bytes(at);
     const char *comment_end = strncmp(at, "/*", 2) == 0 ? strstr(at + 2, "*/") : NULL;
     if (comment_end != NULL) {
       at = comment_end + 2;
     } else if (strncmp(at, "--", 2) == 0) {
-      at += strcspn(at, "\n");
+      at = ferry_line_end(at);
     } else {
       return at;
     }

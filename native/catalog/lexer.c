@@ -2,10 +2,11 @@
 
 #include <string.h>
 
-static const char SPACES[] = " \t\r\n\f\v";
+#include "buffers/spacing.h"
 
-static bool in_word(char c) {
-  c = ferry_lower(c);
+static bool in_word(const char *at) {
+  if (ferry_space_bytes(at) > 0) return false;
+  char c = ferry_lower(*at);
   return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '_' || c == '$' || (c & 0x80);
 }
 
@@ -31,9 +32,9 @@ static ferry_token quoted_at(const char *start) {
 
 ferry_token ferry_token_at(const char *at) {
   for (;;) {
-    while (*at != '\0' && strchr(SPACES, *at) != NULL) at++;
+    while (ferry_space_bytes(at) > 0) at += ferry_space_bytes(at);
     if (at[0] == '#' || (at[0] == '-' && at[1] == '-')) {
-      at = strchrnul(at, '\n');
+      at = ferry_line_end(at);
     } else if (at[0] == '/' && at[1] == '*') {
       const char *start = at;
       for (at += 2; at[0] != '*' || at[1] != '/'; at++) {
@@ -46,17 +47,18 @@ ferry_token ferry_token_at(const char *at) {
   }
   if (*at == '\0') return (ferry_token){FERRY_TOKEN_END, at, at};
   if (*at == '\'' || *at == '"' || *at == '`') return quoted_at(at);
-  if (!in_word(*at)) return (ferry_token){FERRY_TOKEN_SYMBOL, at, at + 1};
+  if (!in_word(at)) return (ferry_token){FERRY_TOKEN_SYMBOL, at, at + 1};
   const char *end = at;
-  while (in_word(*end)) end++;
+  while (in_word(end)) end++;
   return (ferry_token){FERRY_TOKEN_WORD, at, end};
 }
 
 ferry_token ferry_path_token_at(const char *at) {
   ferry_token token = ferry_token_at(at);
   if (token.kind != FERRY_TOKEN_WORD && token.kind != FERRY_TOKEN_SYMBOL) return token;
-  size_t length = strcspn(token.start, " \t\r\n\f\v,;");
-  return length == 0 ? token : (ferry_token){FERRY_TOKEN_WORD, token.start, token.start + length};
+  const char *end = token.start;
+  while (strchr(",;", *end) == NULL && ferry_space_bytes(end) == 0) end++;
+  return end == token.start ? token : (ferry_token){FERRY_TOKEN_WORD, token.start, end};
 }
 
 bool ferry_take_words(const char **at, const char *words) {
@@ -105,7 +107,7 @@ void ferry_write_literal(ferry_bytes *text, const char *value) {
 
 bool ferry_is_word(const char *text, size_t length) {
   for (size_t i = 0; i < length; i++) {
-    if (!in_word(text[i])) return false;
+    if (!in_word(text + i)) return false;
   }
   return length > 0;
 }

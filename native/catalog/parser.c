@@ -4,6 +4,7 @@
 
 #include "buffers/error.h"
 #include "buffers/memory.h"
+#include "buffers/spacing.h"
 #include "buffers/type.h"
 
 enum { EXCERPT_BYTES = 60 };
@@ -22,7 +23,7 @@ ferry_status ferry_parser_point(ferry_parser *p) {
   const char *line_start = p->text;
   size_t line = 1;
   for (const char *at = p->text; at < fault; at++) {
-    if (*at == '\n') line++, line_start = at + 1;
+    if (ferry_ends_line(at)) line++, line_start = at + 1;
   }
   const char *from = fault - line_start > EXCERPT_BYTES ? fault - EXCERPT_BYTES : line_start;
   while (from < fault && continues_character(*from)) from++;

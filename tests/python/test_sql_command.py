@@ -63,6 +63,24 @@ def test_a_script_is_split_only_between_statements(cli, tmp_path):
     assert cli("sql", "--format", "csv", "s.sql").stdout == "c;\na;b\nj\ng;$$h';\nk\n1\n"
 
 
+@pytest.mark.parametrize("space", [" ", "\u00a0"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_any_line_end_ends_a_comment_and_counts_as_one_line(cli, tmp_path, line_end, space):
+    lines = [
+        "-- first",
+        "# second",
+        "CREATE TEMPORARY FUNCTION h(DOUBLE, DOUBLE) RETURNS DOUBLE -- third",
+        " PROPERTIES ('type'='NATIVE', 'file'='libm.so.6', 'symbol'='hypot');",
+        "SELECT h(3, 4) AS side -- fifth",
+        ";",
+        "SELECT nothing",
+    ]
+    (tmp_path / "s.sql").write_bytes(line_end.join(lines).replace(" ", space).encode())
+    done = cli("sql", "--format", "csv", "s.sql", status=1)
+    assert done.stdout == "side\n5.0\n"
+    assert "s.sql:7: Binder Error" in done.stderr
+
+
 def test_a_failure_gives_its_line_and_stops_the_script(cli):
     script = "SELECT 1 a;\n\nSELECT nothing;\nSELECT 2 a; CREATE FUNCTION f AS;\nSELECT 3 a"
     stopped = cli("sql", "--format", "csv", input=script, status=1)

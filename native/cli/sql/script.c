@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "../buffers/spacing.h"
 #include "cli/interrupt.h"
 #include "cli/sql/tokens.h"
 
@@ -27,8 +28,9 @@ static void stop_at_limit(sql_script *script) {
 
 static void pass(sql_script *script, const char *from, const char *to) {
   for (; from < to; from++) {
-    script->lines_before += *from == '\n';
-    script->columns_before = *from == '\n' ? 0 : script->columns_before + ((*from & 0xC0) != 0x80);
+    script->lines_before += ferry_ends_line(from);
+    script->columns_before =
+        ferry_ends_line(from) ? 0 : script->columns_before + ((*from & 0xC0) != 0x80);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "../buffers/spacing.h"
 #include "cli/text.h"
 
 static bool in_tag(char c) {
@@ -25,9 +26,9 @@ static const char *skip_block_comment(const char *at) {
 // Stops at a comment that is still open.
 static const char *skip_space(const char *at) {
   for (;;) {
-    while (*at == ' ' || (*at >= '\t' && *at <= '\r')) at++;
+    while (ferry_space_bytes(at) > 0) at += ferry_space_bytes(at);
     const char *after = NULL;
-    if (at[0] == '-' && at[1] == '-') after = strchrnul(at, '\n');
+    if (at[0] == '-' && at[1] == '-') after = ferry_line_end(at);
     if (at[0] == '/' && at[1] == '*') after = skip_block_comment(at);
     if (after == NULL) return at;
     at = after;
@@ -70,7 +71,7 @@ sql_token sql_token_at(const char *at) {
   if (*at == '$') return dollar_at(at);
   if (!in_tag(*at)) return (sql_token){SQL_SYMBOL, at, at + 1};
   const char *end = at;
-  while (in_tag(*end) || *end == '$') end++;
+  while ((in_tag(*end) || *end == '$') && ferry_space_bytes(end) == 0) end++;
   return (sql_token){SQL_WORD, at, end};
 }
 
@@ -100,7 +101,7 @@ char *sql_token_name(sql_token token, bool lower_case) {
 }
 
 const char *sql_statement_start(const char *at) {
-  while (*(at = skip_space(at)) == '#') at = strchrnul(at, '\n');
+  while (*(at = skip_space(at)) == '#') at = ferry_line_end(at);
   return at;
 }
 
