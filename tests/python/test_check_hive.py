@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 
 from authors import as_json, assert_each_is_caught, part_of, short
 
@@ -31,9 +32,14 @@ def test_a_linked_state_is_measured_at_its_size(cli):
     assert 64 <= int(finding["answers"][0]["value"].split()[3]) <= 100
 
 
+def literal(constant):
+    blob = re.fullmatch(r"from_hex\('(\w*)'\)", constant)
+    return "'" + re.sub("..", r"\\x\g<0>", blob[1]) + "'" if blob else constant
+
+
 def call_of(case):
     types = [
-        each["type"] + (f"={each['constant']}" if "constant" in each else "")
+        each["type"] + (f"={literal(each['constant'])}" if "constant" in each else "")
         for each in case["args"]
     ]
     return f"{case['class']}({','.join(types)})"
@@ -48,4 +54,7 @@ def test_no_sound_class_of_the_case_file_is_wrong(cli, shared_data):
     options = [f"--class={call}" for call in dict.fromkeys(map(call_of, cases))]
     report = as_json(cli, "check", *options, status=None, timeout=3600)
     assert len(report["results"]) == len(options)
-    assert [each for each in report["results"] if each["status"] in ("wrong", "skipped")] == []
+    assert [each for each in report["results"] if each["status"] == "wrong"] == []
+    # No generated text names a character set.
+    skipped = {short(each) for each in report["results"] if each["status"] == "skipped"}
+    assert skipped <= {"GenericUDFEncode", "GenericUDFDecode"}
