@@ -8,6 +8,7 @@ import dev.ferry.runtime.memory.Memory;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import jdk.internal.misc.Unsafe;
 
@@ -109,7 +110,11 @@ public final class FlatStates {
         code.let(
             Expr.constant(Class.class, type)
                 .call("cast", Expr.call(StateTable.class, "required", given)));
-    for (Slot slot : slots) {
+    // The JIT drops the store of an unchanged field only if no other store precedes it. Counters of
+    // rare events are usually ints, so those go first.
+    List<Slot> ordered = new ArrayList<>(List.of(slots));
+    ordered.sort(Comparator.comparing(slot -> slot.type != int.class));
+    for (Slot slot : ordered) {
       Expr value = Raw.get(slot.type, state, Expr.of(slot.inObject));
       code.run(Raw.put(page, place.plus(slot.inPage), value));
     }
