@@ -138,7 +138,7 @@ def absolutes(series: Series) -> Iterator[Verdict]:
     if race := series.get(("hive-abs", 0)):
         added = paired(race["ferry"], race["method alone"], operator.sub)
         yield Verdict("Hive's `abs`", "ns a row more than the method alone", added, AT_MOST, 15)
-    for name in ("abs", "length"):
+    for name in ("abs", "coalesce"):
         if race := series.get((f"hive-{name}", 0)):
             more = [max(0, race["ferry"].garbage - race["method alone"].garbage)] * 3
             figure = "heap bytes a row more than the method alone"

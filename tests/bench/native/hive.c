@@ -14,6 +14,7 @@ void bench_hive(void) {
   ferry_column texts = emails(numbers.length);
   race_class("hive-abs", new_job("BIGINT", &numbers, 1, numbers_output(numbers.length, 8)),
              HIVE "GenericUDFAbs", "HiveAlone$Abs");
-  race_class("hive-length", new_job("VARCHAR", &texts, 1, numbers_output(texts.length, 4)),
-             HIVE "GenericUDFLength", "HiveAlone$Length");
+  race_class("hive-coalesce",
+             new_job("VARCHAR", &texts, 1, text_output(texts.length, texts.data_size + 64)),
+             HIVE "GenericUDFCoalesce", "HiveAlone$Coalesce");
 }

@@ -3,10 +3,9 @@ package dev.ferry.bench;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDF;
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDFAbs;
-import org.apache.hadoop.hive.ql.udf.generic.GenericUDFLength;
+import org.apache.hadoop.hive.ql.udf.generic.GenericUDFCoalesce;
 import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
 import org.apache.hadoop.hive.serde2.objectinspector.primitive.PrimitiveObjectInspectorFactory;
-import org.apache.hadoop.io.IntWritable;
 import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.io.Text;
 
@@ -50,12 +49,13 @@ public abstract class HiveAlone extends Technique implements GenericUDF.Deferred
     }
   }
 
-  public static final class Length extends HiveAlone {
-    private final GenericUDFLength length = new GenericUDFLength();
+  public static final class Coalesce extends HiveAlone {
+    private final GenericUDFCoalesce coalesce = new GenericUDFCoalesce();
+    public long consumed;
 
     @Override
     public void reset() throws HiveException {
-      length.initialize(
+      coalesce.initialize(
           new ObjectInspector[] {PrimitiveObjectInspectorFactory.writableStringObjectInspector});
       values = new Object[rows];
       for (int row = 0; row < rows; row++) {
@@ -66,8 +66,14 @@ public abstract class HiveAlone extends Technique implements GenericUDF.Deferred
     @Override
     public void run(int first, int end) throws HiveException {
       for (int row = first; row < end; row++) {
-        UNSAFE.putInt(
-            null, out + 4L * row, ((IntWritable) length.evaluate(argumentsOf(row))).get());
+        consumed += ((Text) coalesce.evaluate(argumentsOf(row))).getLength();
+      }
+    }
+
+    @Override
+    public void publish() throws HiveException {
+      for (int row = 0; row < rows; row++) {
+        putText(row, coalesce.evaluate(argumentsOf(row)).toString());
       }
     }
   }

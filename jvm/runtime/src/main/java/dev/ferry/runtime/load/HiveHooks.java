@@ -11,10 +11,11 @@ import org.objectweb.asm.Type;
 /**
  * Changes a few of Hive's methods as they load. Hive keeps a session in thread locals; here the
  * getters ask the adapter, which makes one only for the functions that want it, since that takes
- * most of a second.
+ * most of a second. Text becomes a String by the JDK's short cut.
  */
 final class HiveHooks {
   private static final String SESSION = "dev/ferry/hive/Session";
+  private static final String TEXT = "org.apache.hadoop.io.Text";
   private static final String INITIALISER = "<clinit>";
 
   /** For each class, its static methods without parameters and the adapter's in their place. */
@@ -34,7 +35,7 @@ final class HiveHooks {
   private HiveHooks() {}
 
   static boolean concern(String className) {
-    return REPLACED.containsKey(className);
+    return REPLACED.containsKey(className) || className.equals(TEXT);
   }
 
   static byte[] install(String className, byte[] bytes) {
@@ -46,6 +47,9 @@ final class HiveHooks {
           public MethodVisitor visitMethod(
               int access, String name, String type, String generic, String[] thrown) {
             MethodVisitor out = super.visitMethod(access, name, type, generic, thrown);
+            if (className.equals(TEXT)) {
+              return name.equals("toString") ? decodeDirectly(out) : out;
+            }
             String replacement = REPLACED.get(className).get(name);
             if (replacement == null || !type.startsWith("()")) {
               return name.equals(INITIALISER) ? new StartUp(out) : out;
@@ -58,6 +62,26 @@ final class HiveHooks {
         },
         0);
     return writer.toByteArray();
+  }
+
+  // Most functions on text call Text.toString, which goes through a CharsetDecoder and two buffers.
+  // Emits the same result as: return new String(bytes, 0, length, UTF_8);
+  private static MethodVisitor decodeDirectly(MethodVisitor out) {
+    String text = TEXT.replace('.', '/');
+    String charset = "Ljava/nio/charset/Charset;";
+    out.visitTypeInsn(Opcodes.NEW, "java/lang/String");
+    out.visitInsn(Opcodes.DUP);
+    out.visitVarInsn(Opcodes.ALOAD, 0);
+    out.visitFieldInsn(Opcodes.GETFIELD, text, "bytes", "[B");
+    out.visitInsn(Opcodes.ICONST_0);
+    out.visitVarInsn(Opcodes.ALOAD, 0);
+    out.visitFieldInsn(Opcodes.GETFIELD, text, "length", "I");
+    out.visitFieldInsn(Opcodes.GETSTATIC, "java/nio/charset/StandardCharsets", "UTF_8", charset);
+    out.visitMethodInsn(
+        Opcodes.INVOKESPECIAL, "java/lang/String", "<init>", "([BII" + charset + ")V", false);
+    out.visitInsn(Opcodes.ARETURN);
+    out.visitMaxs(6, 1);
+    return null;
   }
 
   /** Marks a slow initialiser as Hive's own start-up, which no function is to be timed for. */
