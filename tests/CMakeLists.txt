@@ -33,7 +33,7 @@ add_library(private_buffers STATIC $<TARGET_OBJECTS:ferry_buffers>)
 set_target_properties(private_buffers PROPERTIES LINKER_LANGUAGE C)
 target_include_directories(test_columns PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(test_columns PRIVATE -Wl,--whole-archive private_buffers -Wl,--no-whole-archive)
-target_link_options(test_columns PRIVATE LINKER:--exclude-libs,ALL)
+target_link_options(test_columns PRIVATE LINKER:--exclude-libs,libprivate_buffers.a)
 
 foreach(folder bench fuzz)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
