@@ -55,6 +55,10 @@ public final class StateTable {
     return page == null ? null : page[group & (PAGE_SIZE - 1)];
   }
 
+  public static Object findInFirst(Object[] page, int group) {
+    return group >= 0 && group < page.length ? page[group] : null;
+  }
+
   /** Sets a group whose page is among {@code pages}. */
   public static void replace(Object[][] pages, int group, Object state) {
     pages[group >>> PAGE_BITS][group & (PAGE_SIZE - 1)] = required(state);

@@ -22,13 +22,15 @@ public abstract class UpdateKernel extends RowKernel {
   /** Past this many pages the states outgrow the caches, and are fetched ahead of their rows. */
   private static final int MOST_CACHED_PAGES = 32;
 
-  private static final int ROWS_AHEAD = 256;
+  private static final int ROWS_AHEAD = 1024;
 
   protected Object[][] pages;
   protected byte[][] flatPages;
 
-  /** The first flat page if there is no other, or else null. */
-  protected byte[] onlyPage;
+  /** The first page if there is no other, or else null. */
+  protected Object[] onlyPage;
+
+  protected byte[] onlyFlatPage;
 
   protected long groups;
 
@@ -55,9 +57,10 @@ public abstract class UpdateKernel extends RowKernel {
     Object[] known = table.pages();
     if (known instanceof byte[][] bytes) {
       flatPages = bytes;
-      onlyPage = bytes.length == 1 ? bytes[0] : null;
+      onlyFlatPage = bytes.length == 1 ? bytes[0] : null;
     } else {
       pages = (Object[][]) known;
+      onlyPage = pages.length == 1 ? pages[0] : null;
     }
   }
 
@@ -124,7 +127,13 @@ public abstract class UpdateKernel extends RowKernel {
   private static void addToObject(
       Code code, AggregatePlan plan, Arguments row, Expr group, Expr missing) {
     Expr known = code.owner().inherited(Object[][].class, "pages");
-    Variable state = code.let(Expr.call(StateTable.class, "find", known, group));
+    Expr only = code.owner().inherited(Object[].class, "onlyPage");
+    Variable state =
+        code.let(
+            only.isNull()
+                .choose(
+                    Expr.call(StateTable.class, "find", known, group),
+                    Expr.call(StateTable.class, "findInFirst", only, group)));
     code.ifThen(state.isNull(), () -> row.rarely(() -> code.set(state, missing)));
     Expr next = code.let(plan.add(code, row, state));
     code.ifThen(
@@ -137,7 +146,7 @@ public abstract class UpdateKernel extends RowKernel {
       Code code, AggregatePlan plan, Arguments row, Expr group, Expr missing) {
     FlatStates flat = plan.flatStates();
     Expr known = code.owner().inherited(byte[][].class, "flatPages");
-    Expr only = code.owner().inherited(byte[].class, "onlyPage");
+    Expr only = code.owner().inherited(byte[].class, "onlyFlatPage");
     Expr found = Expr.call(StateTable.class, "pageOf", known, group);
     Variable page = code.let(only);
     Variable place = code.declare(long.class);
