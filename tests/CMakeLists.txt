@@ -6,22 +6,26 @@ target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(test_support PUBLIC FERRY_TEST_JARS="${PROJECT_BINARY_DIR}/jars")
 target_link_libraries(test_support PUBLIC ferry PkgConfig::CMOCKA Threads::Threads m)
 
+# Further arguments are settings for its environment.
+function(add_suite name program)
+  set(environment ${FERRY_SANITIZER_OPTIONS} ${ARGN})
+  add_test(NAME ${name} COMMAND ${program})
+  # -Xcheck:jni reports misuse as a warning and leaves the exit status alone.
+  set_tests_properties(${name} PROPERTIES TIMEOUT 300 FAIL_REGULAR_EXPRESSION "WARNING|Warning:"
+    ENVIRONMENT "${environment}")
+endfunction()
+
 file(GLOB suites CONFIGURE_DEPENDS c/test_*.c)
 foreach(source ${suites})
   get_filename_component(suite ${source} NAME_WE)
   add_executable(${suite} ${source})
   target_link_libraries(${suite} PRIVATE test_support)
-  add_test(NAME ${suite} COMMAND ${suite})
-  # -Xcheck:jni reports misuse as a warning and leaves the exit status alone.
-  set_tests_properties(${suite} PROPERTIES TIMEOUT 300 FAIL_REGULAR_EXPRESSION "WARNING|Warning:")
-  set_tests_properties(${suite} PROPERTIES ENVIRONMENT "${FERRY_SANITIZER_OPTIONS}")
+  add_suite(${suite} ${suite})
 endforeach()
 
 # Each set of transposing kernels. A processor that lacks one runs the next best.
 foreach(vectors none avx2 avx512)
-  add_test(NAME test_layouts_${vectors} COMMAND test_layouts)
-  set_tests_properties(test_layouts_${vectors} PROPERTIES TIMEOUT 300
-    ENVIRONMENT "FERRY_VECTORS=${vectors};${FERRY_SANITIZER_OPTIONS}")
+  add_suite(test_layouts_${vectors} test_layouts FERRY_VECTORS=${vectors})
 endforeach()
 
 # This suite plays a host that has a JVM of its own.

@@ -48,7 +48,8 @@ def call_of(case):
 def test_no_sound_class_of_the_case_file_is_wrong(cli, shared_data):
     lines = (shared_data / "hive" / "cases.jsonl").read_text().splitlines()
     cases = [case for case in map(json.loads, lines) if "error" not in case]
-    if not os.environ.get("FERRY_TEST_EVERY_CALL"):
+    every_call = os.environ.get("FERRY_TEST_EVERY_CALL")
+    if not every_call:
         firsts = list({case["class"]: case for case in reversed(cases)}.values())
         cases = [case for at, case in enumerate(firsts) if case["kind"] != "scalar" or at % 12 == 0]
     options = [f"--class={call}" for call in dict.fromkeys(map(call_of, cases))]
@@ -57,4 +58,4 @@ def test_no_sound_class_of_the_case_file_is_wrong(cli, shared_data):
     assert [each for each in report["results"] if each["status"] == "wrong"] == []
     # No generated text names a character set.
     skipped = {short(each) for each in report["results"] if each["status"] == "skipped"}
-    assert skipped <= {"GenericUDFEncode", "GenericUDFDecode"}
+    assert skipped <= ({"GenericUDFEncode", "GenericUDFDecode"} if every_call else set())
