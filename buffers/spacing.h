@@ -11,6 +11,11 @@ static inline size_t ferry_space_bytes(const char *at) {
   return *at == ' ' || (*at >= '\t' && *at <= '\r');
 }
 
+static inline const char *ferry_skip_spaces(const char *at) {
+  for (size_t bytes; (bytes = ferry_space_bytes(at)) > 0;) at += bytes;
+  return at;
+}
+
 static inline const char *ferry_line_end(const char *at) { return at + strcspn(at, "\r\n"); }
 
 /// Whether a new line starts after this byte. A line ends in LF, CR LF or CR.

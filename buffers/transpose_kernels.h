@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-enum { FERRY_MOST_LANES = 16, FERRY_KERNEL_ROWS = 8 };
+enum { FERRY_MOST_LANES = 8, FERRY_KERNEL_ROWS = 8 };
 
 typedef struct ferry_transposer {
   int32_t width;

@@ -91,7 +91,7 @@ static size_t word_length(const char *text) {
 
 static const char *skip_space(const char *at) {
   for (;;) {
-    while (ferry_space_bytes(at) > 0) at += ferry_space_bytes(at);
+    at = ferry_skip_spaces(at);
     const char *comment_end = strncmp(at, "/*", 2) == 0 ? strstr(at + 2, "*/") : NULL;
     if (comment_end != NULL) {
       at = comment_end + 2;

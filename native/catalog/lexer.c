@@ -32,7 +32,7 @@ static ferry_token quoted_at(const char *start) {
 
 ferry_token ferry_token_at(const char *at) {
   for (;;) {
-    while (ferry_space_bytes(at) > 0) at += ferry_space_bytes(at);
+    at = ferry_skip_spaces(at);
     if (at[0] == '#' || (at[0] == '-' && at[1] == '-')) {
       at = ferry_line_end(at);
     } else if (at[0] == '/' && at[1] == '*') {

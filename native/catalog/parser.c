@@ -28,8 +28,7 @@ ferry_status ferry_parser_point(ferry_parser *p) {
   const char *from = fault - line_start > EXCERPT_BYTES ? fault - EXCERPT_BYTES : line_start;
   while (from < fault && continues_character(*from)) from++;
   char excerpt[2 * EXCERPT_BYTES];
-  ferry_copy_clipped(excerpt, sizeof excerpt, from,
-                     (size_t)(fault - from) + strcspn(fault, "\r\n"));
+  ferry_copy_clipped(excerpt, sizeof excerpt, from, (size_t)(ferry_line_end(fault) - from));
   for (char *tab = excerpt; (tab = strchr(tab, '\t')) != NULL;) *tab = ' ';
   return ferry_fail(p->error, FERRY_SYNTAX,
                     "syntax error at line %zu, column %d: %.1500s\n  %s\n  %*s^", line,

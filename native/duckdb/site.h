@@ -73,7 +73,7 @@ struct duck_site {
 
   pthread_mutex_t lock;
   duck_worker *idle;
-  size_t busy;  ///< Workers that are not idle, in use or in a berth.
+  size_t busy;  ///< Workers that are in use or in a berth.
   bool active;
   ferry_aggregation *states;
   uint32_t next_group;

@@ -74,6 +74,14 @@ static void make_idle(duck_site *site, duck_worker *worker) {
   site->busy--;
 }
 
+static void park(duck_site *site, duck_worker *worker) {
+  duck_worker *none = NULL;
+  if (atomic_compare_exchange_strong(own_berth(site), &none, worker)) return;
+  pthread_mutex_lock(&site->lock);
+  make_idle(site, worker);
+  pthread_mutex_unlock(&site->lock);
+}
+
 static void clear_berths(duck_site *site) {
   for (int i = 0; i < DUCK_BERTHS; i++) {
     duck_worker *worker = atomic_exchange(&site->berths[i].worker, NULL);
@@ -179,19 +187,14 @@ ferry_status duck_worker_take(duck_site *site, duck_worker **out, ferry_error *e
 
 ferry_status duck_worker_return(duck_worker *worker, ferry_status status) {
   duck_site *site = worker->site;
-  duck_worker *none = NULL;
-  if (status == FERRY_OK && atomic_compare_exchange_strong(own_berth(site), &none, worker))
-    return FERRY_OK;
-  if (status != FERRY_OK) close_worker(worker, true);
-  if (status != FERRY_OK && status != FERRY_THROWN && status != FERRY_BAD_VALUE) {
-    site->spoiled = true;
-  }
-  pthread_mutex_lock(&site->lock);
   if (status == FERRY_OK) {
-    make_idle(site, worker);
-  } else {
-    site->busy--;
+    park(site, worker);
+    return FERRY_OK;
   }
+  close_worker(worker, true);
+  if (status != FERRY_THROWN && status != FERRY_BAD_VALUE) site->spoiled = true;
+  pthread_mutex_lock(&site->lock);
+  site->busy--;
   pthread_mutex_unlock(&site->lock);
   return status;
 }

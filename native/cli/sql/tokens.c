@@ -26,7 +26,7 @@ static const char *skip_block_comment(const char *at) {
 // Stops at a comment that is still open.
 static const char *skip_space(const char *at) {
   for (;;) {
-    while (ferry_space_bytes(at) > 0) at += ferry_space_bytes(at);
+    at = ferry_skip_spaces(at);
     const char *after = NULL;
     if (at[0] == '-' && at[1] == '-') after = ferry_line_end(at);
     if (at[0] == '/' && at[1] == '*') after = skip_block_comment(at);

@@ -54,9 +54,10 @@ public final class Candidates {
     }
     // Nor is one that an AggregateFactory makes. A top-level class with one of these two faults
     // is more likely a slip.
-    int faults = ((own.access & Opcodes.ACC_PUBLIC) == 0 ? 1 : 0) + (own.needsArguments ? 1 : 0);
-    if (supertypes.stream().anyMatch(type -> type.startsWith(API))
-        && faults >= (name.contains("$") ? 1 : 2)) {
+    boolean isHidden = (own.access & Opcodes.ACC_PUBLIC) == 0;
+    boolean isFactoryMade =
+        name.contains("$") ? isHidden || own.needsArguments : isHidden && own.needsArguments;
+    if (isFactoryMade && supertypes.stream().anyMatch(type -> type.startsWith(API))) {
       return;
     }
     boolean isAggregate =
