@@ -11,6 +11,10 @@ typedef duckdb_v2_factory_handle db_factory;
 ferry_status database_check(DUCKDB_V2_ERROR code, duckdb_v2_error_info_handle *info,
                             ferry_error *error);
 
+/// Keeps a failure that is being handed to DuckDB, which passes on only its message, so that
+/// database_check can give all of it.
+void database_keep_cause(const ferry_error *cause);
+
 /// Calls `duckdb_v2_NAME`, and gives a status with any fault in the `error` that is in scope.
 #define DB(name, ...)                                                     \
   __extension__({                                                         \

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "cli/database/calls.h"
+#include "cli/database/tables.h"
 #include "cli/interrupt.h"
 
 enum { MAX_THREADS = 1024 };
@@ -51,8 +52,7 @@ ferry_status database_open(database *db, int64_t threads, ferry_error *error) {
   FERRY_TRY(database_connect(db, &db->writing, error));
   interrupt_also(database_interrupt, db);
   FERRY_TRY(query_run(db->reading, "SET GLOBAL TimeZone = 'UTC'", NULL, error));
-  FERRY_TRY(query_run(db->reading, "SET enable_progress_bar_print = false", NULL, error));
-  FERRY_TRY(query_run(db->reading, "SET enable_progress_bar = true", NULL, error));
+  FERRY_TRY(query_track_progress(db->reading, error));
   const char *cores = NULL;
   FERRY_TRY(query_text(db, "SELECT current_setting('threads')::VARCHAR", &cores, error));
   return database_set_threads(db, threads > 0 ? threads : strtol(cores, NULL, 10), error);
@@ -87,5 +87,6 @@ void database_close(database *db) {
   database_disconnect(&db->writing);
   duckdb_v2_instance_destroy(&db->instance);
   duckdb_v2_environment_destroy(&db->environment);
+  tables_close(db);
   if (db->scratch != NULL) ferry_scratch_close(db->scratch);
 }

@@ -27,7 +27,8 @@ typedef struct database {
   int threads;
   int feeds;               ///< How many were registered.
   ferry_scratch *scratch;  ///< For what is spilled or spooled.
-  ferry_bytes types;       ///< Every db_type that was made.
+  struct known_tables *tables;
+  ferry_bytes types;  ///< Every db_type that was made.
 } database;
 // NOLINTEND(bugprone-reserved-identifier)
 
@@ -59,6 +60,10 @@ ferry_status query_start(db_connection connection, const char *sql, db_result *o
 ferry_status query_next(db_connection connection, db_result result, const char *label,
                         int64_t rows_so_far, db_chunk *out, ferry_error *error);
 void query_close(db_result *result);
+
+/// Makes a connection keep count of its queries' progress, which is from 0 to 1, or negative.
+ferry_status query_track_progress(db_connection connection, ferry_error *error);
+double query_fraction(db_connection connection);
 
 /// Runs a statement to its end. If `cells` is not NULL it receives the result, row after row, whose
 /// columns must all be VARCHAR. A NULL becomes empty.

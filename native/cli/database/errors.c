@@ -1,9 +1,33 @@
 // DuckDB's messages, made to fit a ferry_error and a reader.
 #include <errno.h>
+#include <pthread.h>
 
 #include "cli/database/calls.h"
 
-enum { KEPT_START = 400, KEPT_END = 1500 };
+enum { KEPT_START = 400, KEPT_END = 1500, KEPT_CAUSES = 8 };
+
+static pthread_mutex_t causes_lock = PTHREAD_MUTEX_INITIALIZER;
+// Several threads may fail at once, and DuckDB reports any one of them.
+static ferry_error causes[KEPT_CAUSES];
+static size_t cause_count;
+
+void database_keep_cause(const ferry_error *cause) {
+  pthread_mutex_lock(&causes_lock);
+  causes[cause_count++ % KEPT_CAUSES] = *cause;
+  pthread_mutex_unlock(&causes_lock);
+}
+
+static bool find_cause(duckdb_v2_str text, ferry_error *error) {
+  pthread_mutex_lock(&causes_lock);
+  bool found = false;
+  for (size_t age = 1; !found && age <= cause_count && age <= KEPT_CAUSES; age++) {
+    const ferry_error *cause = &causes[(cause_count - age) % KEPT_CAUSES];
+    found = memmem(text.ptr, text.len, cause->message, strlen(cause->message)) != NULL;
+    if (found) *error = *cause;
+  }
+  pthread_mutex_unlock(&causes_lock);
+  return found;
+}
 
 // A write on another thread fails with its cause inside a JSON object.
 static void unwrap(ferry_error *error) {
@@ -34,6 +58,10 @@ ferry_status database_check(DUCKDB_V2_ERROR code, duckdb_v2_error_info_handle *i
   duckdb_v2_str text = {0};
   if (code != DUCKDB_V2_ERROR_NONE && *info != NULL) duckdb_v2_error_info_get_text(*info, &text);
   if (error == NULL || text.len == 0) return duck_v2_check(code, info, error);
+  if (code != DUCKDB_V2_ERROR_RUNTIME_INTERRUPT && find_cause(text, error)) {
+    duckdb_v2_error_info_destroy(info);
+    return error->status;
+  }
   // The cause of a fault in a CSV comes after the row, which may be of any length.
   bool cut = text.len > KEPT_START + KEPT_END && strstr(text.ptr, "\nOriginal Line: ") != NULL;
   char start[KEPT_START];

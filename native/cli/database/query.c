@@ -18,14 +18,24 @@ ferry_status query_start(db_connection connection, const char *sql, db_result *o
   return fail_interrupted(error);
 }
 
+ferry_status query_track_progress(db_connection connection, ferry_error *error) {
+  FERRY_TRY(query_run(connection, "SET enable_progress_bar_print = false", NULL, error));
+  return query_run(connection, "SET enable_progress_bar = true", NULL, error);
+}
+
+double query_fraction(db_connection connection) {
+  double percent = -1;
+  duckdb_v2_connection_progress_get(connection, &percent, &(uint64_t){0}, &(uint64_t){0}, NULL);
+  return percent / 100;
+}
+
 ferry_status query_next(db_connection connection, db_result result, const char *label,
                         int64_t rows_so_far, db_chunk *out, ferry_error *error) {
   for (;;) {
     DUCKDB_V2_RESULT_STEP_STATUS step;
     FERRY_TRY(DB(result_step, result, out, &step));
-    double percent = -1;
-    duckdb_v2_connection_progress_get(connection, &percent, &(uint64_t){0}, &(uint64_t){0}, NULL);
-    if (label != NULL) progress_show(label, percent / 100, rows_so_far > 0 ? rows_so_far : -1);
+    if (label != NULL)
+      progress_show(label, query_fraction(connection), rows_so_far > 0 ? rows_so_far : -1);
     if (step == DUCKDB_V2_RESULT_STEP_STATUS_CANCELLED) return fail_interrupted(error);
     if (step != DUCKDB_V2_RESULT_STEP_STATUS_WAITING) return FERRY_OK;
     FERRY_TRY(DB(result_wait, result));

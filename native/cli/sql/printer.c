@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <sys/ioctl.h>
 
+#include "cli/database/monitor.h"
 #include "cli/sql/json.h"
-#include "cli/sql/monitor.h"
 
 enum { SHELL_ROWS = 200, SHELL_COLUMN_WIDTH = 40, NO_LIMIT = 1 << 30 };
 
@@ -29,7 +29,7 @@ static bool flush(sql_printer *printer) {
 
 static void print_box(const duckdb_v2_str *text, void *printer, duckdb_v2_error_info_handle *info) {
   (void)info;
-  sql_monitor_yield_terminal();
+  monitor_yield_terminal();
   fwrite(text->ptr, 1, text->len, results());
   flush(printer);
 }
@@ -178,7 +178,7 @@ static ferry_status print_chunks(printing *p, db_result result, ferry_error *err
   for (bool first = true;; first = false) {
     db_chunk chunk = NULL;
     FERRY_TRY(DB(result_fetch_chunk, result, &chunk));
-    sql_monitor_yield_terminal();
+    monitor_yield_terminal();
     // After the first fetch, so that a query that fails at once prints nothing.
     for (size_t i = 0; first && p->printer->format == SQL_CSV && i < p->count; i++) {
       print_csv_cell(span_of(p->names.items[i]), results());

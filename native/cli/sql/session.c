@@ -4,11 +4,13 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "cli/database/monitor.h"
+#include "cli/database/tables.h"
+#include "cli/function.h"
 #include "cli/interrupt.h"
 #include "cli/sql/copy.h"
 #include "cli/sql/json.h"
 #include "cli/sql/lateral.h"
-#include "cli/sql/monitor.h"
 #include "cli/sql/rewrite.h"
 #include "cli/sql/tokens.h"
 
@@ -39,6 +41,7 @@ ferry_status sql_session_open(sql_session *session, const char *catalog, ferry_e
     FERRY_TRY(query_run(host->connection, "SET enable_progress_bar = false", NULL, error));
   }
   FERRY_TRY(sql_register_json_function(host->connection, error));
+  FERRY_TRY(tables_add_catalog(&session->db, host->host.catalog, error));
   return duck_v2_register_scripts(host, error);
 }
 
@@ -107,11 +110,11 @@ static ferry_status execute(sql_session *session, const char *text, bool one_thr
   if (threads.count > 0) status = set_threads(session, "1", error);
   db_result result = NULL;
   session->host.has_failure = false;
-  sql_monitor_start(session->host.connection);
+  monitor_start(session->host.connection, "running");
   if (status == FERRY_OK) status = query_start(session->host.connection, text, &result, error);
   if (status == FERRY_OK) status = sql_print(&session->printer, &result, error);
   duckdb_v2_result_destroy(&result);
-  sql_monitor_stop();
+  monitor_stop();
 
   // DuckDB passes on a function's message, but not its trace.
   const ferry_error *failure = &session->host.failure;
@@ -246,7 +249,7 @@ static double seconds_now(void) {
 ferry_status sql_session_run(sql_session *session, const char *text, size_t line, size_t column,
                              ferry_error *error) {
   double start = seconds_now();
-  session->host.query_micros = host_now_micros();
+  function_session()->query_micros = session->host.query_micros = host_now_micros();
   ferry_statement *statement = NULL;
   ferry_status status = FERRY_OK;
   if (!ferry_statement_recognize(text, NULL)) {

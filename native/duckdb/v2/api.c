@@ -127,6 +127,19 @@ DUCKDB_V2_ERROR duck_v2_take_anything(duckdb_v2_factory_handle factory,
   return code;
 }
 
+void duck_v2_read_time_zone(duckdb_v2_context_handle context, char *buffer, size_t size) {
+  duckdb_v2_config_handle config = NULL;
+  duckdb_v2_value_handle value = NULL;
+  duckdb_v2_str zone;
+  duckdb_v2_context_get_config(context, &config, NULL);
+  if (!duckdb_v2_config_get_option_value(config, DUCK_STR("TimeZone"), &value,
+                                         &(DUCKDB_V2_SETTING_SCOPE){0}, NULL) &&
+      !duckdb_v2_value_get_varchar(value, &zone, NULL)) {
+    ferry_copy_clipped(buffer, size, zone.ptr, zone.len);
+  }
+  duckdb_v2_value_destroy(&value);
+}
+
 ferry_output *duck_v2_writer_begin(duck_writer *writer, duckdb_v2_vector_handle vector,
                                    int64_t offset, int64_t rows) {
   idx_t size = 0;

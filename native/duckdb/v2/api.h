@@ -34,6 +34,9 @@ DUCKDB_V2_ERROR duck_v2_take_anything(duckdb_v2_factory_handle factory,
                                       duckdb_v2_function_signature_handle signature,
                                       duckdb_v2_error_info_handle *slot);
 
+/// Copies out the session's time zone. A DuckDB without ICU leaves `buffer` as it is.
+void duck_v2_read_time_zone(duckdb_v2_context_handle context, char *buffer, size_t size);
+
 /// As duck_writer_begin, after making the vector at least `offset + rows` long.
 ferry_output *duck_v2_writer_begin(duck_writer *writer, duckdb_v2_vector_handle vector,
                                    int64_t offset, int64_t rows);

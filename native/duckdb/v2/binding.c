@@ -122,20 +122,6 @@ static ferry_status make_cast_types(const binding *c, host_call *call, ferry_err
   return FERRY_OK;
 }
 
-// It stays empty in a DuckDB without ICU.
-static void read_time_zone(duckdb_v2_context_handle context, binding *c) {
-  duckdb_v2_config_handle config = NULL;
-  duckdb_v2_value_handle value = NULL;
-  duckdb_v2_str zone;
-  duckdb_v2_context_get_config(context, &config, NULL);
-  if (!duckdb_v2_config_get_option_value(config, DUCK_STR("TimeZone"), &value,
-                                         &(DUCKDB_V2_SETTING_SCOPE){0}, NULL) &&
-      !duckdb_v2_value_get_varchar(value, &zone, NULL)) {
-    ferry_copy_clipped(c->time_zone, sizeof c->time_zone, zone.ptr, zone.len);
-  }
-  duckdb_v2_value_destroy(&value);
-}
-
 static ferry_status open_call(binding *c, duckdb_v2_function_bind_info_handle bind, host_call **out,
                               ferry_error *error) {
   const duck_v2_function *function = c->function;
@@ -186,7 +172,7 @@ host_call *duck_v2_bind(duckdb_v2_function_bind_info_handle info, duckdb_v2_cont
                .values = calloc(count + 1, sizeof(duckdb_v2_value_handle)),
                .chunks = calloc(count + 1, sizeof(duckdb_v2_data_chunk_handle))};
   duckdb_v2_context_get_factory(context, &c.factory, NULL);
-  read_time_zone(context, &c);
+  duck_v2_read_time_zone(context, c.time_zone, sizeof c.time_zone);
   host_call *call = NULL;
   ferry_error error;
   ferry_status status = open_call(&c, info, &call, &error);
