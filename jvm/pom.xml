@@ -96,6 +96,11 @@
       </modules>
     </profile>
     <profile>
+      <id>hiveql</id>
+      <activation><file><exists>hiveql/pom.xml</exists></file></activation>
+      <modules><module>hiveql</module></modules>
+    </profile>
+    <profile>
       <id>spark</id>
       <activation><file><exists>spark/pom.xml</exists></file></activation>
       <modules><module>spark</module></modules>

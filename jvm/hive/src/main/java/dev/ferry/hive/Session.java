@@ -109,22 +109,32 @@ final class Session {
 
   private SessionState newState() {
     HiveConf conf = new HiveConf(defaults());
+    applyTo(conf);
+    SessionState made = newState(conf, query.user());
+    setQueryTime(made, query.began());
+    return made;
+  }
+
+  /** It keeps the class loader that {@code conf} has. */
+  static SessionState newState(HiveConf conf, String user) {
     // Hive would make a folder for downloads, of which there are none.
     conf.set("hive.downloaded.resources.dir", System.getProperty("java.io.tmpdir"));
-    applyTo(conf);
-    SessionState made = new State(conf, query.user());
+    ClassLoader loader = conf.getClassLoader();
+    SessionState made = new State(conf, user);
     conf.setClassLoader(loader);
-    // Its own setter reads the clock. Hive 2 keeps a java.sql.Timestamp, and later lines an
-    // Instant.
-    Object began = Calendars.isOld() ? java.sql.Timestamp.from(query.began()) : query.began();
+    return made;
+  }
+
+  // Its own setter reads the clock. Hive 2 keeps a java.sql.Timestamp, and later lines an Instant.
+  static void setQueryTime(SessionState state, Instant time) {
+    Object began = Calendars.isOld() ? java.sql.Timestamp.from(time) : time;
     try {
       MethodHandles.privateLookupIn(SessionState.class, MethodHandles.lookup())
           .findSetter(SessionState.class, "queryCurrentTimestamp", began.getClass())
-          .invoke(made, began);
+          .invoke(state, began);
     } catch (Throwable e) {
       throw Reflection.rethrown(e);
     }
-    return made;
   }
 
   /** Hive's own authenticator would set up authorization too, which needs a metastore. */

@@ -52,6 +52,10 @@ public final class Task {
     ThreadState thread = THREADS.get();
     thread.task = self;
     thread.startUps = 0;
+    SessionState hosted = HostedSession.state();
+    if (hosted != null) {
+      Thread.currentThread().setContextClassLoader(hosted.getConf().getClassLoader());
+    }
     SessionZone.enter(session.zone());
     if (!Objects.equals(thread.zone, session.zone())) {
       thread.zone = session.zone();
@@ -125,13 +129,14 @@ public final class Task {
   }
 
   public static SessionState currentState() {
-    Task task = current();
-    return task == null ? null : task.session.state();
+    SessionState hosted = HostedSession.state();
+    Task task = hosted == null ? current() : null;
+    return task == null ? hosted : task.session.state();
   }
 
   public static HiveConf currentConf() {
-    Task task = current();
-    return task == null ? startingUp(Session::defaults) : task.session.state().getConf();
+    SessionState state = currentState();
+    return state == null ? startingUp(Session::defaults) : state.getConf();
   }
 
   public static MapredContext currentContext() {

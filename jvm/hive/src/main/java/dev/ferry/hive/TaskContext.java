@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.hadoop.hive.ql.exec.MapredContext;
+import org.apache.hadoop.hive.ql.session.SessionState;
 import org.apache.hadoop.mapred.Counters;
 import org.apache.hadoop.mapred.InputSplit;
 import org.apache.hadoop.mapred.JobConf;
@@ -29,13 +30,16 @@ final class TaskContext extends MapredContext {
     int number = nextNumber(List.of(session.queryId(), session.className(), isMap));
     TaskAttemptID attempt =
         new TaskAttemptID(session.queryId(), 1, isMap ? TaskType.MAP : TaskType.REDUCE, number, 0);
-    JobConf conf = new JobConf(Session.defaults());
+    SessionState hosted = HostedSession.state();
+    JobConf conf = new JobConf(hosted != null ? hosted.getConf() : Session.defaults());
     conf.set("mapreduce.job.id", attempt.getJobID().toString());
     conf.set("mapreduce.task.id", attempt.getTaskID().toString());
     conf.set("mapreduce.task.attempt.id", attempt.toString());
     conf.setInt("mapreduce.task.partition", number);
     conf.setBoolean("mapreduce.task.ismap", isMap);
-    session.applyTo(conf);
+    if (hosted == null) {
+      session.applyTo(conf);
+    }
     return new TaskContext(isMap, conf);
   }
 

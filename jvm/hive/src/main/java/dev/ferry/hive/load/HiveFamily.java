@@ -93,6 +93,11 @@ public final class HiveFamily implements Family {
               + (jars.isEmpty() ? "" : " or the jars given")
               + Names.hint(className, line.functionNames()));
     }
+    return platformOn(line, jars);
+  }
+
+  /** What the classes of {@code jars} are built on, on that line. */
+  public static Platform platformOn(HiveLine line, List<Jar> jars) {
     // A jar that has all of Log4j 2 configures that. Its API alone would find no provider it knows.
     List<String> shared = new ArrayList<>(SHARED);
     if (ClassFile.find(jars, LOG4J + "core/Logger") == null

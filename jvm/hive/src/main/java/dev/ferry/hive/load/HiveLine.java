@@ -19,7 +19,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /** Loads one release of Hive, with Hadoop and ferry's adapter. It lasts as long as the JVM. */
-final class HiveLine extends FamilyLoader {
+public class HiveLine extends FamilyLoader {
   /** In the order in which they are preferred. */
   static final List<String> VERSIONS = List.of("2.3", "3.1", "4.0");
 
@@ -30,7 +30,8 @@ final class HiveLine extends FamilyLoader {
     registerAsParallelCapable();
   }
 
-  private HiveLine(String name, List<Path> hive) {
+  @SuppressWarnings("this-escape")
+  protected HiveLine(String name, List<Path> hive) {
     super(name, "dev.ferry.hive", classPath(hive));
     if (!has(BASE_CLASS)) {
       throw new Failure(Status.NOT_FOUND, "there is no hive-exec jar in " + hive);
@@ -46,17 +47,23 @@ final class HiveLine extends FamilyLoader {
     return path;
   }
 
-  private static Path installed(String name) {
+  /** A folder of jars that is shipped, or else fetched. */
+  protected static Path installed(String name) {
     Path shipped = Jvm.shareFolder().resolve("hive").resolve(name);
     return Files.isDirectory(shipped) ? shipped : Parts.folder("hive-" + name);
   }
 
-  /** Takes 3, 3.1 and 3.1.2 alike. */
   static HiveLine shipped(String version) {
+    String line = lineOf(version);
+    return LINES.computeIfAbsent(
+        "hive-" + line, name -> new HiveLine(name, List.of(installed(line))));
+  }
+
+  /** Takes 3, 3.1 and 3.1.2 alike. */
+  protected static String lineOf(String version) {
     for (String line : VERSIONS) {
       if (version.strip().matches(line.charAt(0) + "(\\." + line.charAt(2) + "(\\.\\d+)?)?")) {
-        return LINES.computeIfAbsent(
-            "hive-" + line, name -> new HiveLine(name, List.of(installed(line))));
+        return line;
       }
     }
     throw new Failure(

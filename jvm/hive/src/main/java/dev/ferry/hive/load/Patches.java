@@ -23,6 +23,8 @@ final class Patches extends ClassVisitor {
           Map.of("get", "Task.currentState", "getSessionConf", "Task.currentConf"),
           "org.apache.hadoop.hive.ql.exec.MapredContext",
           Map.of("get", "Task.currentContext"),
+          "org.apache.hadoop.hive.ql.metadata.Hive",
+          Map.of("registerAllFunctionsOnce", "HostedSession.skipMetastore"),
           "org.apache.hadoop.util.Shell",
           Map.of("isSetsidSupported", "Task.hasSetsid"),
           "org.apache.hadoop.io.Text",

@@ -70,9 +70,15 @@ public abstract class FamilyLoader extends URLClassLoader {
     }
   }
 
+  /** Whether a class of ferry's is loaded here, and may be a function. The path has slashes. */
+  protected boolean offers(String path) {
+    return false;
+  }
+
   @Override
   protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
     return name.startsWith("dev.ferry.")
+            && !offers(name.replace('.', '/'))
             && !name.substring(0, name.lastIndexOf('.')).equals(adapter)
         ? getClass().getClassLoader().loadClass(name)
         : super.loadClass(name, resolve);
@@ -110,7 +116,7 @@ public abstract class FamilyLoader extends URLClassLoader {
     }
 
     private boolean supplies(String path) {
-      return !path.startsWith("dev/ferry/")
+      return (!path.startsWith("dev/ferry/") || family.offers(path))
           && (shared.stream().anyMatch(path::startsWith)
               || jars.stream().noneMatch(jar -> jar.has(path)));
     }

@@ -1,0 +1,8 @@
+list(APPEND family_properties hiveql_version)
+if(FERRY_HIVE)
+  list(APPEND modules hiveql)
+  list(APPEND family_jars hiveql/target/ferry-hiveql.jar)
+  if(NOT FERRY_HIVE_LINES)
+    write_hive_parts(${CMAKE_CURRENT_LIST_DIR}/pom.xml)
+  endif()
+endif()
