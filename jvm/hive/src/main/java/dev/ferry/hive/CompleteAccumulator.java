@@ -49,17 +49,27 @@ public final class CompleteAccumulator implements Accumulator {
   private record Joined(Object earlier, Object later) {}
 
   private final EvaluatorStage complete;
+  private final StandIn.Reader reader;
   private final ValueCodec codec;
   private final UnaryOperator<Object> adapter;
 
   CompleteAccumulator(HiveCall site, Evaluators evaluators, Result result) throws Throwable {
     complete = evaluators.start(Mode.COMPLETE, null);
-    adapter = result.adapter(complete.output);
-    List<String> names = IntStream.range(0, site.count()).mapToObj(i -> "_col" + i).toList();
+    adapter = result.adapter(site, complete.output);
+    reader = site.newReader();
+    List<String> names = IntStream.range(0, site.types().size()).mapToObj(i -> "_col" + i).toList();
     codec =
         new ValueCodec(
             site.className(),
             HiveTypes.writable(TypeInfoFactory.getStructTypeInfo(names, site.types())));
+  }
+
+  public StandIn.Reader reader() {
+    return reader;
+  }
+
+  public Task task() {
+    return complete.task;
   }
 
   public void add(Object state, Object[] row) throws IOException {
@@ -112,7 +122,10 @@ public final class CompleteAccumulator implements Accumulator {
   }
 
   @Override
+  @SuppressWarnings("try")
   public void close() throws IOException {
-    complete.close();
+    try (StandIn.Reader last = reader) {
+      complete.close();
+    }
   }
 }

@@ -17,10 +17,12 @@ import java.lang.reflect.Constructor;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.hadoop.hive.ql.exec.Description;
 import org.apache.hadoop.hive.ql.exec.FunctionRegistry;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.parse.SemanticException;
 import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
 import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector.Category;
@@ -29,7 +31,7 @@ import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoFactory;
 
 /** One call site as Hive sees it: the class, an inspector for each argument, and a session. */
-final class HiveCall {
+sealed class HiveCall permits StandInCall {
   private final Class<?> type;
   private final Settings settings;
   private final CallSite call;
@@ -92,6 +94,26 @@ final class HiveCall {
   boolean mergesExactly() {
     return (isHives() && !HiveConvention.isApproximate(type))
         || settings.has("hive.map.aggr", "true");
+  }
+
+  /** Hive's own switch for aggregating in one stage. */
+  boolean runsInStages() {
+    return !session.sets("hive.map.aggr", false);
+  }
+
+  /** Null if the arguments that cross are the function's own. */
+  StandIn.Reader newReader() throws HiveException {
+    return null;
+  }
+
+  /** The inspector of what crosses, for a result that this inspector reads. */
+  ObjectInspector crossing(ObjectInspector result) {
+    return result;
+  }
+
+  /** Turns such a result into what crosses. */
+  UnaryOperator<Object> packer(ObjectInspector result) {
+    return value -> value;
   }
 
   /** Whether Hive sees a varchar or char among the arguments. */

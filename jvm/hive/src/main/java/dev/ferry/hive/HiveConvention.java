@@ -67,6 +67,9 @@ public final class HiveConvention implements Convention {
 
     @Override
     public Plan bind(CallSite call) throws Throwable {
+      if (StandIn.class.isAssignableFrom(wanted.type())) {
+        return binder.bind(StandInCall.of(wanted.type(), wanted.settings(), call));
+      }
       HiveCall site = new HiveCall(wanted.type(), wanted.settings(), call, true);
       try {
         return binder.bind(site);
@@ -99,7 +102,9 @@ public final class HiveConvention implements Convention {
     if (GenericUDTF.class.isAssignableFrom(type)) {
       return define(wanted, "GenericUDTF", Kind.TABLE, List.of(), UdtfPlan::bind);
     }
-    if (GenericUDAFResolver.class.isAssignableFrom(type) || UDAF.class.isAssignableFrom(type)) {
+    if (GenericUDAFResolver.class.isAssignableFrom(type)
+        || UDAF.class.isAssignableFrom(type)
+        || StandIn.class.isAssignableFrom(type)) {
       return define(
           wanted,
           UDAF.class.isAssignableFrom(type) ? "UDAF" : "GenericUDAF",

@@ -40,6 +40,7 @@ public final class PartialAccumulator implements Accumulator {
   private final Partials partials;
   private final Result result;
   private final EvaluatorStage first;
+  private final StandIn.Reader reader;
   private final ValueCodec firstCodec;
   private EvaluatorStage middle;
   private ValueCodec middleCodec;
@@ -61,6 +62,7 @@ public final class PartialAccumulator implements Accumulator {
     this.partials = partials;
     this.result = result;
     first = evaluators.start(Mode.PARTIAL1, null);
+    reader = site.newReader();
     firstCodec = new ValueCodec(site.className(), first.output);
     reuses = site.settings().isTrial(Settings.Trial.RESET_STATES);
     boolean trusted =
@@ -72,6 +74,10 @@ public final class PartialAccumulator implements Accumulator {
 
   public GenericUDAFEvaluator evaluator() {
     return first.evaluator;
+  }
+
+  public StandIn.Reader reader() {
+    return reader;
   }
 
   public Task task() {
@@ -191,7 +197,7 @@ public final class PartialAccumulator implements Accumulator {
   private EvaluatorStage last() throws Throwable {
     if (last == null) {
       EvaluatorStage started = evaluators.start(Mode.FINAL, partials);
-      adapter = result.adapter(started.output);
+      adapter = result.adapter(site, started.output);
       last = started;
     }
     return last;
@@ -260,7 +266,8 @@ public final class PartialAccumulator implements Accumulator {
   @SuppressWarnings("try")
   public void close() throws IOException {
     // Each closes even if another throws.
-    try (EvaluatorStage third = last;
+    try (StandIn.Reader fourth = reader;
+        EvaluatorStage third = last;
         EvaluatorStage second = middle) {
       first.close();
     }

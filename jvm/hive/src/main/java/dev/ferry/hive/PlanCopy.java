@@ -34,7 +34,7 @@ import org.objenesis.ObjenesisStd;
  * to agree on a seed or a time. Hive's Kryo would refuse many objects on a current JDK that run
  * well without it, so this makes the same copy, and says when it cannot.
  */
-final class PlanCopy {
+public final class PlanCopy {
   /** Nothing changes their objects, or a copy would be no use. */
   private static final List<Class<?>> SHARED =
       List.of(
@@ -69,7 +69,7 @@ final class PlanCopy {
   private PlanCopy() {}
 
   /** Gives the planned object's fields to a new one, and returns true; or changes nothing. */
-  static boolean fill(Object made, Object planned) {
+  public static boolean fill(Object made, Object planned) {
     PlanCopy copy = new PlanCopy();
     copy.copies.put(planned, made);
     Map<Field, Object> values = new LinkedHashMap<>();

@@ -98,6 +98,13 @@ final class Result {
     return standard ? value -> value : new ValueCodec(function, inspector)::standardCopy;
   }
 
+  /** The same for an aggregate, whose result may cross in another form. */
+  UnaryOperator<Object> adapter(HiveCall site, ObjectInspector inspector) {
+    UnaryOperator<Object> packer = site.packer(inspector);
+    UnaryOperator<Object> adapter = adapter(site.crossing(inspector));
+    return value -> adapter.apply(packer.apply(value));
+  }
+
   /** Whether {@link #adapter} does anything. */
   boolean needsAdapter() {
     return !standard || own.id() == SqlType.Id.NULL;

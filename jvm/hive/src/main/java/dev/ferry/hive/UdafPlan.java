@@ -15,9 +15,6 @@ import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
 
 /** A GenericUDAF resolver of either generation, or a UDAF. */
 final class UdafPlan extends HivePlan implements AggregatePlan {
-  /** Hive's own switch for aggregating in one stage. */
-  private static final String IN_STAGES = "hive.map.aggr";
-
   private final Evaluators evaluators;
 
   /** Null if the aggregate runs in one stage. */
@@ -26,7 +23,9 @@ final class UdafPlan extends HivePlan implements AggregatePlan {
   private final String addsBy;
 
   private UdafPlan(HiveCall site, Evaluators evaluators, Partials partials) throws Throwable {
-    super(site, evaluators.plan(partials == null ? Mode.COMPLETE : Mode.FINAL, partials));
+    super(
+        site,
+        site.crossing(evaluators.plan(partials == null ? Mode.COMPLETE : Mode.FINAL, partials)));
     this.evaluators = evaluators;
     this.partials = partials;
     addsBy = EvaluatorStage.hasOwnAggregate(evaluators.type()) ? "aggregate" : "iterate";
@@ -41,7 +40,7 @@ final class UdafPlan extends HivePlan implements AggregatePlan {
               + " can spread; use the engine's own window function");
     }
     Evaluators evaluators = new Evaluators(site);
-    if (site.session().sets(IN_STAGES, false)
+    if (!site.runsInStages()
         || evaluators.isDistinct()
         || evaluators.isWindowed()
         || (!site.isHives() && Bytecode.isStub(evaluators.type(), "merge"))) {
@@ -71,6 +70,12 @@ final class UdafPlan extends HivePlan implements AggregatePlan {
   @Override
   public Expr add(Code code, Arguments arguments, Expr state) {
     Expr values = site.readAll(code, arguments);
+    if (site instanceof StandInCall) {
+      Class<?> type = partials == null ? CompleteAccumulator.class : PartialAccumulator.class;
+      Expr reader = arguments.stages().start().field(arguments.target(type).call("reader"));
+      Task.enterBeforeRows(arguments, arguments.target(type).call("task"));
+      values = code.let(reader.call("read", values));
+    }
     if (partials == null) {
       code.run(arguments.target(CompleteAccumulator.class).call("add", state, values));
     } else {
@@ -85,7 +90,7 @@ final class UdafPlan extends HivePlan implements AggregatePlan {
 
   @Override
   public Object codeKey() {
-    return site.codeKey(result.shape(), partials == null, addsBy);
+    return site.codeKey(result.shape(), partials == null, addsBy, site.getClass());
   }
 
   @Override

@@ -7,6 +7,8 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
+import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspectorConverters;
+import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspectorConverters.Converter;
 import org.apache.hadoop.hive.serde2.typeinfo.ListTypeInfo;
 import org.apache.hadoop.hive.serde2.typeinfo.MapTypeInfo;
 import org.apache.hadoop.hive.serde2.typeinfo.PrimitiveTypeInfo;
@@ -58,9 +60,17 @@ public final class Carriers {
     return Packers.of(source, false);
   }
 
-  /** The same, with results that share nothing with the values. */
-  public static UnaryOperator<Object> copyingPacker(ObjectInspector source) {
-    return Packers.of(source, true);
+  /**
+   * The same, for a type that was promised before {@code source} was known. If it {@code copies},
+   * its results share nothing with the values.
+   */
+  public static UnaryOperator<Object> packer(ObjectInspector source, TypeInfo type, boolean copies) {
+    if (carrier(TypeInfoUtils.getTypeInfoFromObjectInspector(source)).equals(carrier(type))) {
+      return Packers.of(source, copies);
+    }
+    Converter converter = ObjectInspectorConverters.getConverter(source, writable(type));
+    UnaryOperator<Object> packer = Packers.of(writable(type), copies);
+    return value -> packer.apply(converter.convert(value));
   }
 
   /** Turns what {@link #inspector} reads into what {@link #writable} does. */

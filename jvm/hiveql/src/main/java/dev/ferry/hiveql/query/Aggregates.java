@@ -1,0 +1,140 @@
+package dev.ferry.hiveql.query;
+
+import dev.ferry.hive.StandIn;
+import dev.ferry.hiveql.function.Aggregate;
+import dev.ferry.hiveql.function.Calls;
+import dev.ferry.hiveql.function.Expressions;
+import dev.ferry.hiveql.syntax.Node;
+import dev.ferry.hiveql.syntax.Refusal;
+import dev.ferry.hiveql.value.Carriers;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.apache.hadoop.hive.ql.exec.FunctionInfo;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
+import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
+
+/** A call of an aggregate as SQL: DuckDB's own where that has the same values, or else Hive's. */
+final class Aggregates {
+  /** A sum of this many digits cannot reach 38 before its rows number ten billion. */
+  private static final int MOST_SUMMED_DIGITS = 28;
+
+  record Call(String sql, TypeInfo type) {}
+
+  private final Values values;
+  private final Relation input;
+  private final List<ExprNodeDesc> arguments;
+  private final boolean distinct;
+  private final String over;
+
+  private Aggregates(Node call, String over, Relation input, Scope scope, Context context) {
+    this.values = context.values();
+    this.input = input;
+    this.over = over;
+    distinct = call.is("TOK_FUNCTIONDI");
+    arguments =
+        Binder.arguments(call, scope, context).stream()
+            .map(argument -> distinct ? whole(argument) : argument)
+            .toList();
+  }
+
+  /** DuckDB must see the value itself to tell which are distinct. */
+  private ExprNodeDesc whole(ExprNodeDesc argument) {
+    return Slot.constantOf(argument) != null
+        ? argument
+        : values.inline(values.sql(argument), argument.getTypeInfo()).column();
+  }
+
+  static boolean isCall(Node node) {
+    FunctionInfo function = Typing.functionOf(node);
+    return function != null && function.isGenericUDAF() && !Windows.isWindow(node);
+  }
+
+  /** {@code over} is a window's clause, or empty. */
+  static Call of(Node call, String over, Relation input, Scope scope, Context context) {
+    Aggregates site = new Aggregates(call, over, input, scope, context);
+    StandIn.Manner manner =
+        new StandIn.Manner(
+            site.distinct,
+            call.is("TOK_FUNCTIONSTAR"),
+            !over.isEmpty(),
+            context.isOn("hive.map.aggr", true));
+    Aggregate aggregate;
+    try {
+      aggregate = new Aggregate(Typing.functionOf(call), new Expressions(site.arguments), manner);
+    } catch (HiveException | RuntimeException e) {
+      throw Refusal.of(call, e);
+    }
+    boolean mayBeOwn = site.values.usesOperators() && Expressions.isHives(aggregate.type());
+    String own = mayBeOwn ? site.own(aggregate.type().getSimpleName(), aggregate.result()) : null;
+    return new Call(own != null ? own : site.hives(aggregate), aggregate.result());
+  }
+
+  private String hives(Aggregate aggregate) {
+    if (input.isSorted() || aggregate.arguments().isStateful()) {
+      values.keepOrder();
+    }
+    List<String> inputs = values.inputs(aggregate.arguments());
+    // Hive finds the distinct rows by sorting them.
+    String order =
+        distinct && over.isEmpty() && !inputs.isEmpty()
+            ? inputs.stream().map(Ordering::ascending).collect(Collectors.joining(", ", " ORDER BY ", ""))
+            : "";
+    return call(Calls.AGGREGATE, values.arguments(aggregate, aggregate.arguments()) + order);
+  }
+
+  /** Null if DuckDB has none for these types. */
+  private String own(String function, TypeInfo result) {
+    if (function.equals("GenericUDAFCount")) {
+      return count();
+    }
+    if (arguments.size() != 1) {
+      return null;
+    }
+    TypeInfo type = arguments.get(0).getTypeInfo();
+    boolean sorts = Kinds.compare(type, type);
+    return switch (function) {
+      case "GenericUDAFMin" -> sorts ? call("min", argument(0)) : null;
+      case "GenericUDAFMax" -> sorts ? call("max", argument(0)) : null;
+      case "GenericUDAFSum" -> sum(type, result);
+      case "GenericUDAFAverage" -> {
+        if (!Kinds.widensToDouble(type) || !Kinds.is(result, "DOUBLE") || distinct) {
+          yield null;
+        }
+        yield call("avg", argument(0) + "::DOUBLE");
+      }
+      default -> null;
+    };
+  }
+
+  private String count() {
+    if (arguments.size() <= 1) {
+      return call("count", arguments.isEmpty() ? "*" : argument(0));
+    }
+    List<String> parts = arguments.stream().map(values::sql).toList();
+    return call(
+        "count",
+        "CASE WHEN %s IS NOT NULL THEN row(%s) END"
+            .formatted(String.join(" IS NOT NULL AND ", parts), String.join(", ", parts)));
+  }
+
+  private String sum(TypeInfo type, TypeInfo result) {
+    if (Kinds.isInteger(type)) {
+      return Arithmetic.wrapped(call("sum", argument(0)), result);
+    }
+    if (Kinds.is(type, "FLOAT", "DOUBLE")) {
+      return call("sum", argument(0) + "::DOUBLE");
+    }
+    return Kinds.is(type, "DECIMAL") && Kinds.precision(type) <= MOST_SUMMED_DIGITS
+        ? "TRY_CAST(" + call("sum", argument(0)) + " AS " + Carriers.sqlType(result) + ")"
+        : null;
+  }
+
+  private String argument(int index) {
+    return values.selected(arguments.get(index), input);
+  }
+
+  private String call(String function, String list) {
+    return function + (distinct ? "(DISTINCT " : "(") + list + ")" + over;
+  }
+}

@@ -1,0 +1,99 @@
+package dev.ferry.hiveql.query;
+
+import dev.ferry.hiveql.function.Expressions;
+import dev.ferry.hiveql.syntax.Node;
+import dev.ferry.hiveql.syntax.Refusal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
+
+/** ORDER, SORT, DISTRIBUTE and CLUSTER BY. */
+final class Ordering {
+  static final String[] CLAUSES = {"TOK_ORDERBY", "TOK_SORTBY", "TOK_DISTRIBUTEBY", "TOK_CLUSTERBY"};
+
+  private static final String ASCENDING = " ASC NULLS FIRST";
+
+  record Key(ExprNodeDesc value, String direction) {}
+
+  private Ordering() {}
+
+  static String ascending(String sql) {
+    return sql + ASCENDING;
+  }
+
+  /** From an expression that may have a direction around it. */
+  static Key key(Node written, Function<Node, ExprNodeDesc> typing) {
+    if (!written.is("TOK_TABSORTCOLNAMEASC", "TOK_TABSORTCOLNAMEDESC")) {
+      return new Key(typing.apply(written), ASCENDING);
+    }
+    Node nulls = written.child(0);
+    return new Key(
+        typing.apply(nulls.child(0)),
+        (written.is("TOK_TABSORTCOLNAMEASC") ? " ASC" : " DESC")
+            + (nulls.is("TOK_NULLS_FIRST") ? " NULLS FIRST" : " NULLS LAST"));
+  }
+
+  static List<String> sql(List<Key> keys, Values values) {
+    return keys.stream()
+        .filter(key -> Slot.constantOf(key.value()) == null)
+        .map(key -> values.sql(key.value()) + key.direction())
+        .toList();
+  }
+
+  /** From zero. */
+  static int position(Node number, int count, String clause) {
+    int position = number.text().matches("\\d{1,9}") ? Integer.parseInt(number.text()) : 0;
+    if (position < 1 || position > count) {
+      throw new Refusal(
+          number,
+          "Invalid position alias in %s: %s is not from 1 to %d".formatted(clause, number.text(), count));
+    }
+    return position - 1;
+  }
+
+  /**
+   * Sorts rows whose columns are the select list's. If a query above takes them as they come, each
+   * key of DISTRIBUTE BY has its rows together. Otherwise they come as from one reducer.
+   */
+  static Relation sort(Relation rows, Node insert, Scope input, boolean feedsQuery, Context context) {
+    Scope scope = input.withOutputs(rows.columns());
+    Function<Node, ExprNodeDesc> typing = expression -> Binder.type(expression, scope, context);
+    boolean byPosition =
+        context.isOn("hive.orderby.position.alias", true)
+            || context.isOn("hive.groupby.orderby.position.alias", false);
+    Function<Node, ExprNodeDesc> numbered =
+        node ->
+            byPosition && node.is("Number")
+                ? rows.columns().get(position(node, rows.columns().size(), "ORDER BY")).slot().column()
+                : typing.apply(node);
+    Node order = insert.find("TOK_ORDERBY");
+    Node sort = insert.find("TOK_SORTBY", "TOK_CLUSTERBY");
+    if (order != null && sort != null) {
+      throw new Refusal(sort, "Cannot have ORDER BY together with SORT BY or CLUSTER BY");
+    }
+    List<Key> keys = order != null ? keys(order, numbered) : keys(sort, typing);
+    List<Key> spread = keys(insert.find("TOK_DISTRIBUTEBY"), typing);
+    if (feedsQuery && order == null && !together(spread, keys)) {
+      keys.addAll(0, spread.stream().filter(key -> !Expressions.of(key.value()).isVolatile()).toList());
+    }
+    List<String> sql = sql(keys, context.values());
+    return sql.isEmpty() ? rows : rows.sortedBy(sql);
+  }
+
+  /** Whether the sort keys begin with those of DISTRIBUTE BY, in any order. */
+  private static boolean together(List<Key> spread, List<Key> keys) {
+    return spread.stream()
+        .allMatch(
+            wanted ->
+                keys.stream().limit(spread.size()).anyMatch(key -> key.value().isSame(wanted.value())));
+  }
+
+  private static List<Key> keys(Node clause, Function<Node, ExprNodeDesc> typing) {
+    List<Key> keys = new ArrayList<>();
+    if (clause != null) {
+      clause.children().forEach(written -> keys.add(key(written, typing)));
+    }
+    return keys;
+  }
+}

@@ -1,0 +1,140 @@
+package dev.ferry.hiveql.query;
+
+import dev.ferry.hiveql.syntax.Node;
+import dev.ferry.hiveql.syntax.Refusal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
+
+/** What follows OVER, with whatever it takes from a named window. */
+final class Window {
+  private final Values values;
+  private final List<Node> chain = new ArrayList<>();
+  private final List<String> partition = new ArrayList<>();
+  private final List<Ordering.Key> order = new ArrayList<>();
+
+  Window(Node written, Node definitions, Scope scope, Context context) {
+    values = context.values();
+    for (Node next = written; next != null; next = sourceOf(next, definitions)) {
+      if (chain.contains(next)) {
+        throw new Refusal(written, "A window is defined by itself");
+      }
+      chain.add(next);
+    }
+    Node partitions = part("TOK_DISTRIBUTEBY", "TOK_CLUSTERBY");
+    for (Node key : partitions == null ? List.<Node>of() : partitions.children()) {
+      ExprNodeDesc value = Binder.type(key, scope, context);
+      if (Slot.constantOf(value) == null) {
+        partition.add(values.sql(value));
+      }
+    }
+    Node orders = part("TOK_ORDERBY", "TOK_SORTBY");
+    for (Node key : orders == null ? List.<Node>of() : orders.children()) {
+      order.add(Ordering.key(key, expression -> Binder.type(expression, scope, context)));
+    }
+  }
+
+  private static Node sourceOf(Node window, Node definitions) {
+    Node name = window.find("Identifier");
+    if (name == null) {
+      return null;
+    }
+    return Stream.ofNullable(definitions)
+        .flatMap(clause -> clause.children().stream())
+        .filter(definition -> definition.child(0).name().equals(name.name()))
+        .map(Node::last)
+        .findFirst()
+        .orElseThrow(() -> new Refusal(name, "There is no window '" + name.name() + "'"));
+  }
+
+  private Node part(String... kinds) {
+    return chain.stream()
+        .flatMap(window -> Stream.of(window, window.find("TOK_PARTITIONINGSPEC")))
+        .filter(Objects::nonNull)
+        .map(holder -> holder.find(kinds))
+        .filter(Objects::nonNull)
+        .findFirst()
+        .orElse(null);
+  }
+
+  boolean ignoresNulls() {
+    return part("TOK_IGNORE_NULLS") != null;
+  }
+
+  List<String> sortKeys() {
+    return Stream.concat(partition.stream().map(Ordering::ascending), orderKeys().stream()).toList();
+  }
+
+  private List<String> orderKeys() {
+    return Ordering.sql(order, values);
+  }
+
+  /** The clause without a frame. */
+  String whole() {
+    return clause(orderKeys(), "");
+  }
+
+  String framed() {
+    Node frame = part("TOK_WINDOWRANGE", "TOK_WINDOWVALUES");
+    if (frame == null) {
+      return whole();
+    }
+    // Hive's grammar calls ROWS a range, and RANGE values.
+    boolean byRows = frame.is("TOK_WINDOWRANGE");
+    String bounds =
+        "%s BETWEEN %s AND %s"
+            .formatted(
+                byRows ? "ROWS" : "RANGE",
+                bound(frame.child(0)),
+                frame.size() > 1 ? bound(frame.child(1)) : "CURRENT ROW");
+    boolean measures = !byRows && frame.contains(node -> node.is("Number"));
+    return clause(measures ? List.of(measuredKey(frame)) : orderKeys(), bounds);
+  }
+
+  private String clause(List<String> keys, String frame) {
+    return " OVER (%s %s %s)"
+        .formatted(
+            partition.isEmpty() ? "" : "PARTITION BY " + String.join(", ", partition),
+            keys.isEmpty() ? "" : "ORDER BY " + String.join(", ", keys),
+            frame);
+  }
+
+  private static String bound(Node bound) {
+    if (bound.is("KW_CURRENT")) {
+      return "CURRENT ROW";
+    }
+    Node amount = bound.child(0);
+    if (!amount.is("KW_UNBOUNDED") && !amount.text().matches("\\d{1,9}")) {
+      throw new Refusal(amount, "A window's bound must be a whole number: " + amount.text());
+    }
+    return (amount.is("KW_UNBOUNDED") ? "UNBOUNDED" : amount.text())
+        + (bound.is("KW_PRECEDING") ? " PRECEDING" : " FOLLOWING");
+  }
+
+  /** The key in a type that distances can be added to: days for a date, seconds for a time. */
+  private String measuredKey(Node frame) {
+    if (order.size() != 1) {
+      throw new Refusal(frame, "RANGE with a distance needs exactly one key to order by");
+    }
+    TypeInfo type = order.get(0).value().getTypeInfo();
+    String key = values.sql(order.get(0).value());
+    String measured;
+    if (Kinds.isInteger(type)) {
+      measured = key + "::HUGEINT";
+    } else if (Kinds.is(type, "FLOAT", "DOUBLE")) {
+      measured = key + "::DOUBLE";
+    } else if (Kinds.is(type, "DECIMAL")) {
+      measured = key + "::DECIMAL(" + Kinds.MOST_DIGITS + ", " + Kinds.scale(type) + ")";
+    } else if (Kinds.is(type, "DATE")) {
+      measured = "(" + key + " - DATE '1970-01-01')";
+    } else if (Kinds.is(type, "TIMESTAMP", "TIMESTAMPLOCALTZ")) {
+      measured = "((%1$s).seconds::DECIMAL(38, 9) + (%1$s).nanos * 0.000000001)".formatted(key);
+    } else {
+      throw Refusal.unsupported(frame, "RANGE with a distance between values of " + type);
+    }
+    return measured + order.get(0).direction();
+  }
+}
