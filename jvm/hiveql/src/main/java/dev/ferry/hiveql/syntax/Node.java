@@ -9,7 +9,6 @@ import org.antlr.runtime.CommonToken;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.parse.ASTNode;
 import org.apache.hadoop.hive.ql.parse.BaseSemanticAnalyzer;
-import org.apache.hadoop.hive.ql.parse.HiveParser;
 
 /** A part of Hive's syntax tree. Kinds are the grammar's names, since their numbers vary by line. */
 public record Node(ASTNode ast) {
@@ -20,7 +19,7 @@ public record Node(ASTNode ast) {
 
   /** A node that no statement has. Its children must not belong to another tree. */
   public static Node of(String kind, String text, List<Node> children) {
-    int type = Arrays.asList(HiveParser.tokenNames).indexOf(kind);
+    int type = Tokens.number(kind);
     return adopt(new ASTNode(new CommonToken(type, text)), children);
   }
 
@@ -40,7 +39,7 @@ public record Node(ASTNode ast) {
 
   /** Such as TOK_QUERY, KW_IN or Identifier. */
   public String kind() {
-    return HiveParser.tokenNames[ast.getType()];
+    return Tokens.name(ast.getType());
   }
 
   public boolean is(String... kinds) {
