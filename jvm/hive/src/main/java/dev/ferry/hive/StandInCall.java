@@ -23,7 +23,8 @@ final class StandInCall extends HiveCall {
 
   static HiveCall of(Class<?> type, Settings settings, CallSite call) throws Throwable {
     StandIn standIn = (StandIn) type.getConstructor().newInstance();
-    return new StandInCall(standIn.originalOf((String) call.constant(0, String.class)), settings, call);
+    return new StandInCall(
+        standIn.originalOf((String) call.constant(0, String.class)), settings, call);
   }
 
   @Override

@@ -90,7 +90,8 @@ public final class Aggregate implements StandIn.Original {
     return argument.getWritableObjectInspector() instanceof ConstantObjectInspector constant
             && !Carriers.kindOf(argument.getTypeInfo()).equals("VOID")
             && !Expressions.of(argument).isVolatile()
-        ? ObjectInspectorUtils.getConstantObjectInspector(column, constant.getWritableConstantValue())
+        ? ObjectInspectorUtils.getConstantObjectInspector(
+            column, constant.getWritableConstantValue())
         : column;
   }
 

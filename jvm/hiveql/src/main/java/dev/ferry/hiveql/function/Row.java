@@ -50,7 +50,8 @@ final class Row extends StandardStructObjectInspector {
     if (cell.number != number) {
       Object argument = arguments[first + index];
       try {
-        cell.value = cell.unpacker.apply(areDeferred ? ((DeferredObject) argument).get() : argument);
+        cell.value =
+            cell.unpacker.apply(areDeferred ? ((DeferredObject) argument).get() : argument);
       } catch (HiveException e) {
         throw Reflection.rethrown(e);
       }

@@ -1,11 +1,11 @@
 package dev.ferry.hiveql.function;
 
 import dev.ferry.hiveql.value.Carriers;
+import dev.ferry.runtime.code.Reflection;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import dev.ferry.runtime.code.Reflection;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDTF;
 import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;

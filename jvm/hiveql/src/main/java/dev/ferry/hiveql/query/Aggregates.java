@@ -78,7 +78,9 @@ final class Aggregates {
     // Hive finds the distinct rows by sorting them.
     String order =
         distinct && over.isEmpty() && !inputs.isEmpty()
-            ? inputs.stream().map(Ordering::ascending).collect(Collectors.joining(", ", " ORDER BY ", ""))
+            ? inputs.stream()
+                .map(Ordering::ascending)
+                .collect(Collectors.joining(", ", " ORDER BY ", ""))
             : "";
     return call(Calls.AGGREGATE, values.arguments(aggregate, aggregate.arguments()) + order);
   }

@@ -6,7 +6,9 @@ import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 
-/** Hive's arithmetic in DuckDB's SQL, where integers would not wrap nor a zero divisor give NULL. */
+/**
+ * Hive's arithmetic in DuckDB's SQL, where integers would not wrap nor a zero divisor give NULL.
+ */
 final class Arithmetic {
   private static final Map<String, String> SIGNS =
       Map.of(

@@ -13,12 +13,16 @@ import org.apache.hadoop.hive.ql.exec.FunctionInfo;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
 
 /**
- * Puts slots in place of one expression's columns, aggregates, windows and subqueries, and hands the
- * rest to Hive's type checker.
+ * Puts slots in place of one expression's columns, aggregates, windows and subqueries, and hands
+ * the rest to Hive's type checker.
  */
 final class Binder {
   private static final Set<String> VIRTUAL =
-      Set.of("input__file__name", "block__offset__inside__file", "row__offset__inside__block", "row__id");
+      Set.of(
+          "input__file__name",
+          "block__offset__inside__file",
+          "row__offset__inside__block",
+          "row__id");
 
   private final Context context;
   private final Map<String, Slot> slots = new LinkedHashMap<>();
@@ -66,7 +70,9 @@ final class Binder {
     }
     boolean isCall = node.is("TOK_FUNCTION", "TOK_FUNCTIONDI", "TOK_FUNCTIONSTAR");
     Slot computed =
-        node.size() == 0 || scope.computed().isEmpty() ? null : scope.computed().get(scope.key(node));
+        node.size() == 0 || scope.computed().isEmpty()
+            ? null
+            : scope.computed().get(scope.key(node));
     if (computed != null) {
       return refer(isCall ? node.child(0).name() : "value", computed, node);
     }

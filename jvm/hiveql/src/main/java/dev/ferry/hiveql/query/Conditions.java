@@ -53,7 +53,8 @@ final class Conditions {
   static ExprNodeDesc type(Node condition, Scope scope, Context context) {
     ExprNodeDesc value = Binder.type(condition, scope, context);
     if (!Kinds.is(value.getTypeInfo(), "BOOLEAN", "VOID")) {
-      throw new Refusal(condition, "A condition must be boolean, and this is " + value.getTypeInfo());
+      throw new Refusal(
+          condition, "A condition must be boolean, and this is " + value.getTypeInfo());
     }
     return Typing.cast(value, TypeInfoFactory.booleanTypeInfo);
   }

@@ -4,8 +4,10 @@ import dev.ferry.hiveql.syntax.Node;
 import dev.ferry.hiveql.syntax.Refusal;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.hadoop.hive.conf.HiveConf;
 
 /**
@@ -34,7 +36,12 @@ record Context(
   /** {@code clause} may be null. */
   Context with(Node clause) {
     Context context = this;
+    Set<String> seen = new HashSet<>();
     for (Node subquery : clause == null ? List.<Node>of() : clause.children()) {
+      if (!seen.add(subquery.child(1).name())) {
+        throw new Refusal(
+            subquery.child(1), "Ambiguous table alias '" + subquery.child(1).name() + "'");
+      }
       Map<String, Definition> more = new HashMap<>(context.named);
       more.put(subquery.child(1).name(), new Definition(subquery, context));
       context = new Context(values, tables, conf, database, more, views, outer);

@@ -108,7 +108,8 @@ final class From {
         List<Selection.Output> all = rows.outputs();
         rows =
             new Selection(
-                rows.input(), view.selected().stream().map(each -> all.get(now.indexOf(each))).toList());
+                rows.input(),
+                view.selected().stream().map(each -> all.get(now.indexOf(each))).toList());
       }
       return rows.renamed(source.columns().stream().map(Column::name).toList());
     } catch (Refusal e) {

@@ -23,7 +23,9 @@ import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoFactory;
 final class Grouping {
   private static final String ID = "grouping__id";
 
-  /** Among a scope's computed values, this and a number mark the key that has that bit of the id. */
+  /**
+   * Among a scope's computed values, this and a number mark the key that has that bit of the id.
+   */
   private static final String BIT = "bit ";
 
   /** A cube of more has over 65,536 sets. */
@@ -86,7 +88,8 @@ final class Grouping {
 
   private void aggregate(Node call, Relation input, Context context) {
     try {
-      if (FunctionRegistry.impliesOrder(call.child(0).name()) && Typing.functionOf(call).isBuiltIn()) {
+      if (FunctionRegistry.impliesOrder(call.child(0).name())
+          && Typing.functionOf(call).isBuiltIn()) {
         throw new Refusal(call, "Missing over clause for function " + call.child(0).name());
       }
     } catch (SemanticException e) {
@@ -120,7 +123,10 @@ final class Grouping {
       for (int mask = 0; mask < 1 << ids.size(); mask++) {
         int bits = mask;
         sets.add(
-            IntStream.range(0, ids.size()).filter(i -> (bits >> i & 1) != 0).mapToObj(ids::get).toList());
+            IntStream.range(0, ids.size())
+                .filter(i -> (bits >> i & 1) != 0)
+                .mapToObj(ids::get)
+                .toList());
       }
     } else {
       for (Node set : clause.children()) {
@@ -201,7 +207,9 @@ final class Grouping {
               .filter(i -> key != null && key.equals(scope.computed().get(BIT + i)))
               .findFirst()
               .orElseThrow(
-                  () -> new Refusal(argument, "Expression in GROUPING function not present in GROUP BY"));
+                  () ->
+                      new Refusal(
+                          argument, "Expression in GROUPING function not present in GROUP BY"));
       arguments.add(Node.of("Number", Integer.toString(bit), List.of()));
     }
     return arguments;

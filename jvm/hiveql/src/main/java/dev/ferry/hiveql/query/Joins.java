@@ -120,7 +120,9 @@ final class Joins {
   /** The columns of USING come first and once, with the left side's values. */
   private static List<Named> merged(Node using, Relation left, List<Named> columns) {
     List<Named> merged = new ArrayList<>();
-    using.children().forEach(name -> merged.add(new Named(null, name.name(), shared(name, left).slot())));
+    using
+        .children()
+        .forEach(name -> merged.add(new Named(null, name.name(), shared(name, left).slot())));
     List<String> names = merged.stream().map(Named::name).toList();
     for (Named column : columns) {
       boolean hidden = column.hidden() || names.contains(column.name());

@@ -43,7 +43,9 @@ final class Laterals {
     }
     List<ExprNodeDesc> arguments =
         call.is("TOK_FUNCTIONSTAR")
-            ? scope.star(Node.of("TOK_ALLCOLREF", "*", List.of())).stream().map(Binder::valueOf).toList()
+            ? scope.star(Node.of("TOK_ALLCOLREF", "*", List.of())).stream()
+                .map(Binder::valueOf)
+                .toList()
             : Binder.arguments(call, scope, context);
     try {
       generator = new Generator(function.getGenericUDTF(), new Expressions(arguments));
@@ -65,7 +67,8 @@ final class Laterals {
     Laterals lateral =
         new Laterals(
             call, view.is("TOK_LATERAL_VIEW_OUTER"), input, context.scopeOf(input), context);
-    List<String> names = item.children().subList(1, item.size() - 1).stream().map(Node::name).toList();
+    List<String> names =
+        item.children().subList(1, item.size() - 1).stream().map(Node::name).toList();
     List<Named> made = lateral.columns(item.last().child(0).name(), names, call);
     if (Expressions.isHives(lateral.generator.type())) {
       return lateral.unnest().named(Joins.beside(input.columns(), made, view));
@@ -93,7 +96,9 @@ final class Laterals {
       Node call, List<String> names, Relation input, Scope scope, Context context) {
     Laterals lateral = new Laterals(call, false, input, scope, context);
     List<Named> made = lateral.columns(null, names, call);
-    return (Expressions.isHives(lateral.generator.type()) ? lateral.unnest() : lateral.stream(List.of()))
+    return (Expressions.isHives(lateral.generator.type())
+            ? lateral.unnest()
+            : lateral.stream(List.of()))
         .named(made);
   }
 
@@ -115,7 +120,8 @@ final class Laterals {
   private Relation unnest() {
     String function = values.usesOperators() ? generator.type().getSimpleName() : "";
     ExprNodeDesc first = generator.arguments().values().stream().findFirst().orElse(null);
-    boolean isNumbered = function.equals("GenericUDTFPosExplode") && Kinds.is(first.getTypeInfo(), "LIST");
+    boolean isNumbered =
+        function.equals("GenericUDTFPosExplode") && Kinds.is(first.getTypeInfo(), "LIST");
     boolean isGiven =
         isNumbered || function.equals("GenericUDTFExplode") || function.equals("GenericUDTFInline");
     Slot list = values.newSlot(null);
@@ -153,7 +159,9 @@ final class Laterals {
     }
     List<Slot> passed = columns.stream().map(Named::slot).distinct().toList();
     String spec =
-        values.shelf().put(new TableCall.Lateral(generator, passed.stream().map(Slot::type).toList(), outer));
+        values
+            .shelf()
+            .put(new TableCall.Lateral(generator, passed.stream().map(Slot::type).toList(), outer));
     List<String> given = new ArrayList<>(passed.stream().map(Slot::id).toList());
     given.addAll(values.inputs(generator.arguments()));
     // A query needs a column.
@@ -167,7 +175,10 @@ final class Laterals {
             from ->
                 "SELECT * FROM ferry_rows(%s, %s, %s) %s"
                     .formatted(
-                        Sql.quoted(Calls.TABLE), spec, Sql.quoted("SELECT " + list + " FROM " + from), names))
+                        Sql.quoted(Calls.TABLE),
+                        spec,
+                        Sql.quoted("SELECT " + list + " FROM " + from),
+                        names))
         .usuallyBy(List.of());
   }
 }

@@ -116,7 +116,9 @@ final class Operators {
       case "GenericUDFBetween" -> between(arguments, parts);
       case "GenericUDFIf", "GenericUDFWhen" -> choice(result, types, parts);
       case "GenericUDFCoalesce", "GenericUDFNvl" ->
-          types.stream().allMatch(result::equals) ? "coalesce(" + String.join(", ", parts) + ")" : null;
+          types.stream().allMatch(result::equals)
+              ? "coalesce(" + String.join(", ", parts) + ")"
+              : null;
       case "GenericUDFConcat" -> isText ? String.join(" || ", parts) : null;
       case "GenericUDFLength" -> isText ? "length(" + first + ")::INTEGER" : null;
       case "UDFLike" -> isText ? like(first, arguments.get(1)) : null;

@@ -10,7 +10,9 @@ import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
 
 /** ORDER, SORT, DISTRIBUTE and CLUSTER BY. */
 final class Ordering {
-  static final String[] CLAUSES = {"TOK_ORDERBY", "TOK_SORTBY", "TOK_DISTRIBUTEBY", "TOK_CLUSTERBY"};
+  static final String[] CLAUSES = {
+    "TOK_ORDERBY", "TOK_SORTBY", "TOK_DISTRIBUTEBY", "TOK_CLUSTERBY"
+  };
 
   private static final String ASCENDING = " ASC NULLS FIRST";
 
@@ -47,7 +49,8 @@ final class Ordering {
     if (position < 1 || position > count) {
       throw new Refusal(
           number,
-          "Invalid position alias in %s: %s is not from 1 to %d".formatted(clause, number.text(), count));
+          "Invalid position alias in %s: %s is not from 1 to %d"
+              .formatted(clause, number.text(), count));
     }
     return position - 1;
   }
@@ -56,7 +59,8 @@ final class Ordering {
    * Sorts rows whose columns are the select list's. If a query above takes them as they come, each
    * key of DISTRIBUTE BY has its rows together. Otherwise they come as from one reducer.
    */
-  static Relation sort(Relation rows, Node insert, Scope input, boolean feedsQuery, Context context) {
+  static Relation sort(
+      Relation rows, Node insert, Scope input, boolean feedsQuery, Context context) {
     Scope scope = input.withOutputs(rows.columns());
     Function<Node, ExprNodeDesc> typing = expression -> Binder.type(expression, scope, context);
     boolean byPosition =
@@ -65,17 +69,25 @@ final class Ordering {
     Function<Node, ExprNodeDesc> numbered =
         node ->
             byPosition && node.is("Number")
-                ? rows.columns().get(position(node, rows.columns().size(), "ORDER BY")).slot().column()
+                ? rows.columns()
+                    .get(position(node, rows.columns().size(), "ORDER BY"))
+                    .slot()
+                    .column()
                 : typing.apply(node);
     Node order = insert.find("TOK_ORDERBY");
     Node sort = insert.find("TOK_SORTBY", "TOK_CLUSTERBY");
     if (order != null && sort != null) {
       throw new Refusal(sort, "Cannot have ORDER BY together with SORT BY or CLUSTER BY");
     }
+    if (insert.find("TOK_CLUSTERBY") != null
+        && insert.find("TOK_SORTBY", "TOK_DISTRIBUTEBY") != null) {
+      throw new Refusal(sort, "Cannot have CLUSTER BY together with SORT BY or DISTRIBUTE BY");
+    }
     List<Key> keys = order != null ? keys(order, numbered) : keys(sort, typing);
     List<Key> spread = keys(insert.find("TOK_DISTRIBUTEBY"), typing);
     if (feedsQuery && order == null && !together(spread, keys)) {
-      keys.addAll(0, spread.stream().filter(key -> !Expressions.of(key.value()).isVolatile()).toList());
+      keys.addAll(
+          0, spread.stream().filter(key -> !Expressions.of(key.value()).isVolatile()).toList());
     }
     List<String> sql = sql(keys, context.values());
     return sql.isEmpty() ? rows : rows.sortedBy(sql);
@@ -86,7 +98,9 @@ final class Ordering {
     return spread.stream()
         .allMatch(
             wanted ->
-                keys.stream().limit(spread.size()).anyMatch(key -> key.value().isSame(wanted.value())));
+                keys.stream()
+                    .limit(spread.size())
+                    .anyMatch(key -> key.value().isSame(wanted.value())));
   }
 
   private static List<Key> keys(Node clause, Function<Node, ExprNodeDesc> typing) {

@@ -37,7 +37,11 @@ public final class Plan implements AutoCloseable {
   public List<String> header() {
     boolean unique = context.isOn("hive.resultset.use.unique.column.names", true);
     return selection.outputs().stream()
-        .map(output -> unique && output.table() != null ? output.table() + "." + output.name() : output.name())
+        .map(
+            output ->
+                unique && output.table() != null
+                    ? output.table() + "." + output.name()
+                    : output.name())
         .toList();
   }
 
@@ -58,14 +62,20 @@ public final class Plan implements AutoCloseable {
       TypeInfo type = types.get(outputs.size());
       Output output =
           position < 0
-              ? new Output(null, "_c" + outputs.size(), new ExprNodeConstantDesc(TypeInfoFactory.voidTypeInfo, null))
+              ? new Output(
+                  null,
+                  "_c" + outputs.size(),
+                  new ExprNodeConstantDesc(TypeInfoFactory.voidTypeInfo, null))
               : selection.outputs().get(position);
       try {
         ExprNodeDesc value = Typing.cast(output.value(), type);
         outputs.add(output.of(value));
       } catch (Refusal e) {
         throw new Refusal(
-            0, "Cannot convert column %d from %s to %s".formatted(position, output.value().getTypeInfo(), type), e);
+            0,
+            "Cannot convert column %d from %s to %s"
+                .formatted(position, output.value().getTypeInfo(), type),
+            e);
       }
     }
     return new Plan(engine, context, new Selection(selection.input(), outputs));

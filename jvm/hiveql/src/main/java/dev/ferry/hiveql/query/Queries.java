@@ -57,7 +57,8 @@ public final class Queries {
   public List<Insert> inserts(Node query) {
     List<Insert> inserts = new ArrayList<>();
     try {
-      insertsOf(query).forEach(insert -> inserts.add(new Insert(insert.child(0), plan(query, insert))));
+      insertsOf(query)
+          .forEach(insert -> inserts.add(new Insert(insert.child(0), plan(query, insert))));
     } catch (RuntimeException e) {
       inserts.forEach(insert -> insert.plan().close());
       throw e;
@@ -68,7 +69,8 @@ public final class Queries {
   /** Types an expression over columns that keep their own names, as a macro's body needs. */
   public static ExprNodeDesc type(Node expression, List<Column> columns) {
     Map<String, Slot> slots = new LinkedHashMap<>();
-    columns.forEach(column -> slots.put(column.name(), new Slot(column.name(), column.type(), null)));
+    columns.forEach(
+        column -> slots.put(column.name(), new Slot(column.name(), column.type(), null)));
     return Typing.check(expression.copy(), slots, false);
   }
 

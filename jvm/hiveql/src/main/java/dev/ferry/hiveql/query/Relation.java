@@ -9,7 +9,8 @@ import java.util.stream.Collectors;
 /**
  * Rows on their way through a query.
  *
- * @param sql a SELECT that has each column's slot. It is made last, when the filters above are known
+ * @param sql a SELECT that has each column's slot. It is made last, when the filters above are
+ *     known
  * @param scans those whose partitions a filter of these rows may rule out
  * @param isSorted whether the rows are in an order that the query asked for
  * @param usualOrder sort keys of the order that Hive's one reducer would give unasked

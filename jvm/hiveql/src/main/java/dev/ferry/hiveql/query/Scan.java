@@ -40,10 +40,13 @@ final class Scan {
 
   private String sql() {
     String rows =
-        source.sql(partition -> tests.stream().allMatch(test -> test.passes(partition)), values.shelf());
+        source.sql(
+            partition -> tests.stream().allMatch(test -> test.passes(partition)), values.shelf());
     return slots.stream()
         .map(Slot::id)
-        .collect(Collectors.joining(", ", "SELECT * FROM (" + rows + ") t" + slots.get(0).id() + "(", ")"));
+        .collect(
+            Collectors.joining(
+                ", ", "SELECT * FROM (" + rows + ") t" + slots.get(0).id() + "(", ")"));
   }
 
   /** An outer join gives NULLs in place of its rows, so leaving rows out may make new ones. */

@@ -120,7 +120,9 @@ record Scope(
     Reference reference = referenceOf(expression);
     if (reference != null) {
       List<Named> found =
-          ungrouped.stream().filter(each -> find(List.of(each), reference, expression) != null).toList();
+          ungrouped.stream()
+              .filter(each -> find(List.of(each), reference, expression) != null)
+              .toList();
       return found.size() == 1 ? found.get(0).slot().id() : "?" + reference;
     }
     String text =
@@ -132,6 +134,7 @@ record Scope(
     return expression.children().stream()
         .map(this::key)
         .collect(
-            Collectors.joining(" ", "(" + expression.kind() + " " + text.length() + text + " ", ")"));
+            Collectors.joining(
+                " ", "(" + expression.kind() + " " + text.length() + text + " ", ")"));
   }
 }

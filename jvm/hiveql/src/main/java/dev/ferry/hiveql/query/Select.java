@@ -94,7 +94,8 @@ final class Select {
       rows = Laterals.view(lateral, rows, query, context);
     }
     Scope scope = context.scopeOf(rows);
-    Stage stage = new Stage(Conditions.filter(rows, insert.find("TOK_WHERE"), scope, context), scope);
+    Stage stage =
+        new Stage(Conditions.filter(rows, insert.find("TOK_WHERE"), scope, context), scope);
     Node having = insert.find("TOK_HAVING");
     Node windows = insert.find("KW_WINDOW");
     List<Node> users = new ArrayList<>(List.of(select));
@@ -107,7 +108,10 @@ final class Select {
     }
     Relation kept =
         Conditions.filter(
-            grouped.relation(), having, grouped.scope().withAliases(SelectList.aliases(items)), context);
+            grouped.relation(),
+            having,
+            grouped.scope().withAliases(SelectList.aliases(items)),
+            context);
     return Windows.of(new Stage(kept, grouped.scope()), windows, users, context);
   }
 
@@ -134,7 +138,10 @@ final class Select {
           new Selection(
               sorted,
               sorted.columns().stream()
-                  .map(column -> new Selection.Output(column.table(), column.name(), Binder.valueOf(column)))
+                  .map(
+                      column ->
+                          new Selection.Output(
+                              column.table(), column.name(), Binder.valueOf(column)))
                   .toList());
     }
     Relation rows = ordered.input();
@@ -144,7 +151,8 @@ final class Select {
     // The query did not ask for this order, so no function is kept to one thread for it.
     Relation usual = rows.sortedBy(rows.usualOrder());
     return new Selection(
-        new Relation(usual.sql(), rows.columns(), rows.scans(), false, List.of()), ordered.outputs());
+        new Relation(usual.sql(), rows.columns(), rows.scans(), false, List.of()),
+        ordered.outputs());
   }
 
   private Selection limit(Selection selection) {

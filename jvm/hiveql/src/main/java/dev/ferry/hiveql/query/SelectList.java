@@ -41,7 +41,8 @@ final class SelectList {
     }
     if (Laterals.isCall(expression)) {
       throw new Refusal(
-          item, "UDTF's are not supported beside other expressions in the SELECT clause; use LATERAL VIEW");
+          item,
+          "UDTF's are not supported beside other expressions in the SELECT clause; use LATERAL VIEW");
     }
     Scope.Reference reference = scope.referenceOf(expression);
     if (expression.is("TOK_ALLCOLREF", "TOK_SETCOLREF")) {
@@ -49,7 +50,11 @@ final class SelectList {
     } else if (reference != null && item.size() == 1 && isPattern(reference.name())) {
       Pattern pattern = Pattern.compile(reference.name(), Pattern.CASE_INSENSITIVE);
       scope.columns().stream()
-          .filter(column -> reference.table() == null ? !column.hidden() : reference.table().equals(column.table()))
+          .filter(
+              column ->
+                  reference.table() == null
+                      ? !column.hidden()
+                      : reference.table().equals(column.table()))
           .filter(column -> pattern.matcher(column.name()).matches())
           .forEach(this::addColumn);
     } else {

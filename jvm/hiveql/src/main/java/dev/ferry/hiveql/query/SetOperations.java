@@ -47,7 +47,9 @@ final class SetOperations {
     Values values = context.values();
     List<Named> columns =
         branches.get(0).outputs().stream()
-            .map(output -> new Named(null, output.name(), values.newSlot(output.value().getTypeInfo())))
+            .map(
+                output ->
+                    new Named(null, output.name(), values.newSlot(output.value().getTypeInfo())))
             .toList();
     List<String> ids = columns.stream().map(column -> column.slot().id()).toList();
     String sql =
@@ -70,9 +72,12 @@ final class SetOperations {
       TypeInfo common =
           Kinds.is(first, "VOID")
               ? second
-              : Kinds.is(second, "VOID") ? first : FunctionRegistry.getCommonClassForUnionAll(first, second);
+              : Kinds.is(second, "VOID")
+                  ? first
+                  : FunctionRegistry.getCommonClassForUnionAll(first, second);
       if (common == null) {
-        throw new Refusal(where, mismatch + "column " + output.name() + " is " + first + " and " + second);
+        throw new Refusal(
+            where, mismatch + "column " + output.name() + " is " + first + " and " + second);
       }
       types.add(common);
     }

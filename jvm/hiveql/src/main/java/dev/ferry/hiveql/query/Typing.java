@@ -32,7 +32,9 @@ final class Typing {
 
   private Typing() {}
 
-  /** Types an expression whose columns all have plain names, which are the keys of {@code slots}. */
+  /**
+   * Types an expression whose columns all have plain names, which are the keys of {@code slots}.
+   */
   static ExprNodeDesc check(Node expression, Map<String, Slot> slots, boolean allowsState) {
     RowResolver row = new RowResolver();
     slots.forEach((name, slot) -> row.put("", name, columnOf(slot)));

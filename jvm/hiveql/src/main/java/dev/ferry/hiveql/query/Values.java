@@ -105,7 +105,9 @@ final class Values {
 
   /** For a value that is computed for each row of {@code input}. */
   String selected(ExprNodeDesc value, Relation input) {
-    return runsOnEachRow(Expressions.of(value), input) ? call(Scalar.value(value), true) : sql(value);
+    return runsOnEachRow(Expressions.of(value), input)
+        ? call(Scalar.value(value), true)
+        : sql(value);
   }
 
   String selected(Scalar scalar, Relation input) {

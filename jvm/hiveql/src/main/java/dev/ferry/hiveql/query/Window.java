@@ -11,6 +11,8 @@ import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 
 /** What follows OVER, with whatever it takes from a named window. */
 final class Window {
+  private static final long UNBOUNDED = Long.MAX_VALUE;
+
   private final Values values;
   private final List<Node> chain = new ArrayList<>();
   private final List<String> partition = new ArrayList<>();
@@ -65,7 +67,8 @@ final class Window {
   }
 
   List<String> sortKeys() {
-    return Stream.concat(partition.stream().map(Ordering::ascending), orderKeys().stream()).toList();
+    return Stream.concat(partition.stream().map(Ordering::ascending), orderKeys().stream())
+        .toList();
   }
 
   private List<String> orderKeys() {
@@ -84,12 +87,12 @@ final class Window {
     }
     // Hive's grammar calls ROWS a range, and RANGE values.
     boolean byRows = frame.is("TOK_WINDOWRANGE");
-    String bounds =
-        "%s BETWEEN %s AND %s"
-            .formatted(
-                byRows ? "ROWS" : "RANGE",
-                bound(frame.child(0)),
-                frame.size() > 1 ? bound(frame.child(1)) : "CURRENT ROW");
+    long start = offset(frame.child(0));
+    long end = frame.size() > 1 ? offset(frame.child(1)) : 0;
+    if (start > end || start == UNBOUNDED || end == -UNBOUNDED) {
+      throw new Refusal(frame, "A window's frame cannot start after its end");
+    }
+    String bounds = (byRows ? "ROWS" : "RANGE") + " BETWEEN " + bound(start) + " AND " + bound(end);
     boolean measures = !byRows && frame.contains(node -> node.is("Number"));
     return clause(measures ? List.of(measuredKey(frame)) : orderKeys(), bounds);
   }
@@ -102,16 +105,22 @@ final class Window {
             frame);
   }
 
-  private static String bound(Node bound) {
+  /** Negative before the current row. */
+  private static long offset(Node bound) {
     if (bound.is("KW_CURRENT")) {
-      return "CURRENT ROW";
+      return 0;
     }
     Node amount = bound.child(0);
     if (!amount.is("KW_UNBOUNDED") && !amount.text().matches("\\d{1,9}")) {
       throw new Refusal(amount, "A window's bound must be a whole number: " + amount.text());
     }
-    return (amount.is("KW_UNBOUNDED") ? "UNBOUNDED" : amount.text())
-        + (bound.is("KW_PRECEDING") ? " PRECEDING" : " FOLLOWING");
+    long distance = amount.is("KW_UNBOUNDED") ? UNBOUNDED : Long.parseLong(amount.text());
+    return bound.is("KW_PRECEDING") ? -distance : distance;
+  }
+
+  private static String bound(long offset) {
+    String distance = Math.abs(offset) == UNBOUNDED ? "UNBOUNDED" : Long.toString(Math.abs(offset));
+    return offset == 0 ? "CURRENT ROW" : distance + (offset < 0 ? " PRECEDING" : " FOLLOWING");
   }
 
   /** The key in a type that distances can be added to: days for a date, seconds for a time. */

@@ -56,7 +56,8 @@ final class Windows {
       }
     }
     return new Stage(
-        input.relation().plus(added).withoutPruning().usuallyBy(order), input.scope().plus(computed));
+        input.relation().plus(added).withoutPruning().usuallyBy(order),
+        input.scope().plus(computed));
   }
 
   private Aggregates.Call translate() {
@@ -84,7 +85,8 @@ final class Windows {
   private List<ExprNodeDesc> arguments(int least, int most) {
     List<ExprNodeDesc> arguments = Binder.arguments(call, input.scope(), context);
     if (arguments.size() < least || arguments.size() > most) {
-      throw new Refusal(call, call.child(0).name() + " cannot take " + arguments.size() + " arguments");
+      throw new Refusal(
+          call, call.child(0).name() + " cannot take " + arguments.size() + " arguments");
     }
     return arguments;
   }
@@ -97,7 +99,8 @@ final class Windows {
   }
 
   private Aggregates.Call ranking(String function, TypeInfo type) {
-    return new Aggregates.Call("(" + function + window.whole() + ")::" + Carriers.sqlType(type), type);
+    return new Aggregates.Call(
+        "(" + function + window.whole() + ")::" + Carriers.sqlType(type), type);
   }
 
   private Aggregates.Call neighbour(String function, List<ExprNodeDesc> arguments) {
@@ -109,7 +112,8 @@ final class Windows {
     if (window.ignoresNulls()) {
       throw Refusal.unsupported(call, function + " with IGNORE NULLS");
     }
-    return new Aggregates.Call(function + "(" + sql(arguments.get(0)) + rest + ")" + window.whole(), type);
+    return new Aggregates.Call(
+        function + "(" + sql(arguments.get(0)) + rest + ")" + window.whole(), type);
   }
 
   private Aggregates.Call end(String function, List<ExprNodeDesc> arguments) {

@@ -10,7 +10,9 @@ import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.parse.ASTNode;
 import org.apache.hadoop.hive.ql.parse.BaseSemanticAnalyzer;
 
-/** A part of Hive's syntax tree. Kinds are the grammar's names, since their numbers vary by line. */
+/**
+ * A part of Hive's syntax tree. Kinds are the grammar's names, since their numbers vary by line.
+ */
 public record Node(ASTNode ast) {
   /** Parses one statement, which has no semicolon at its end. */
   public static Node parse(String statement, HiveConf conf) {

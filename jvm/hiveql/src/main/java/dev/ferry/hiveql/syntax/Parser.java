@@ -18,7 +18,9 @@ final class Parser {
   static Node parse(String statement, HiveConf conf) {
     try {
       ASTNode tree =
-          Line.CURRENT == Line.V4_0 ? parseWith(conf, statement) : new ParseDriver().parse(statement);
+          Line.CURRENT == Line.V4_0
+              ? parseWith(conf, statement)
+              : new ParseDriver().parse(statement);
       while (tree.getToken() == null) {
         tree = (ASTNode) tree.getChild(0);
       }

@@ -64,7 +64,8 @@ public final class Carriers {
    * The same, for a type that was promised before {@code source} was known. If it {@code copies},
    * its results share nothing with the values.
    */
-  public static UnaryOperator<Object> packer(ObjectInspector source, TypeInfo type, boolean copies) {
+  public static UnaryOperator<Object> packer(
+      ObjectInspector source, TypeInfo type, boolean copies) {
     if (carrier(TypeInfoUtils.getTypeInfoFromObjectInspector(source)).equals(carrier(type))) {
       return Packers.of(source, copies);
     }

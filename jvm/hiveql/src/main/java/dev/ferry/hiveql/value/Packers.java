@@ -45,7 +45,8 @@ final class Packers {
                       ((HiveIntervalYearMonthWritable) value)
                           .getHiveIntervalYearMonth()
                           .getTotalMonths());
-          case TIMESTAMP, TIMESTAMPLOCALTZ, INTERVAL_DAY_TIME -> Times.of(source.getTypeInfo())::pack;
+          case TIMESTAMP, TIMESTAMPLOCALTZ, INTERVAL_DAY_TIME ->
+              Times.of(source.getTypeInfo())::pack;
           default -> null;
         };
     if (carry == null && !copies) {
