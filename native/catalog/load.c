@@ -87,6 +87,45 @@ static ferry_status place(ferry_resources *placed, ferry_resource stored, const 
   return status;
 }
 
+static ferry_status extract(ferry_catalog *catalog, const ferry_definition *definition,
+                            const char *folder, ferry_resources *placed, ferry_error *error) {
+  const ferry_resources *stored = &definition->statement->resources;
+  ferry_status status = FERRY_OK;
+  for (size_t i = 0; status == FERRY_OK && i < ferry_resource_count(stored); i++) {
+    status = place(placed, ferry_resource_at(stored, i), folder, error);
+  }
+  if (status == FERRY_OK)
+    status = ferry_store_extract(catalog->store, definition->id, placed, error);
+  if (status == FERRY_NOT_FOUND) {
+    ferry_describe(error, status, "%s was dropped or replaced just now; run the query again",
+                   definition->info.name);
+  }
+  return status;
+}
+
+ferry_status ferry_catalog_extract(ferry_catalog *catalog, ferry_definition *definition,
+                                   const char *folder, ferry_resource_callback callback,
+                                   void *context, ferry_error *error) {
+  definition = definition->owner;
+  if (definition->id == 0 || definition->statement->native) {
+    return ferry_fail(error, FERRY_INVALID, "%s is no permanent Java function",
+                      definition->info.name);
+  }
+  ferry_resources placed = {0};
+  pthread_mutex_lock(&catalog->lock);
+  ferry_status status = definition->statement->resources.length > 0
+                            ? extract(catalog, definition, folder, &placed, error)
+                            : FERRY_OK;
+  pthread_mutex_unlock(&catalog->lock);
+  for (size_t i = 0; status == FERRY_OK && i < ferry_resource_count(&placed); i++) {
+    ferry_resource each = ferry_resource_at(&placed, i);
+    callback(context, &(ferry_file){each.path, each.name, each.kind == FERRY_ARCHIVE},
+             each.kind == FERRY_JAR);
+  }
+  ferry_resources_free(&placed);
+  return status;
+}
+
 // The loader takes its own copy, so the files are needed only meanwhile.
 static ferry_status load_from_store(ferry_catalog *catalog, ferry_definition *definition,
                                     ferry_resources *placed, ferry_error *error) {
@@ -97,17 +136,7 @@ static ferry_status load_from_store(ferry_catalog *catalog, ferry_definition *de
   if (!ferry_scratch_open(parent, "ferry-stored-", &folder)) {
     return ferry_fail(error, FERRY_IO, "cannot make a temporary folder in %s: %m", parent);
   }
-  const ferry_resources *stored = &definition->statement->resources;
-  ferry_status status = FERRY_OK;
-  for (size_t i = 0; status == FERRY_OK && i < ferry_resource_count(stored); i++) {
-    status = place(placed, ferry_resource_at(stored, i), folder.path, error);
-  }
-  if (status == FERRY_OK)
-    status = ferry_store_extract(catalog->store, definition->id, placed, error);
-  if (status == FERRY_NOT_FOUND) {
-    ferry_describe(error, status, "%s was dropped or replaced just now; run the query again",
-                   definition->info.name);
-  }
+  ferry_status status = extract(catalog, definition, folder.path, placed, error);
   if (status == FERRY_OK) {
     status = ferry_load_function(definition->statement, placed, &definition->function, error);
   }

@@ -1170,6 +1170,16 @@ FERRY_API bool ferry_definition_plan_casts(const ferry_definition *definition,
 FERRY_CALL ferry_catalog_load(ferry_catalog *catalog, ferry_definition *definition,
                               ferry_function **out, ferry_error *error);
 
+typedef void (*ferry_resource_callback)(void *context, const ferry_file *file, bool is_jar);
+
+/// Copies the jars and files that a permanent function was created with into `folder`, which exists
+/// and is empty, and gives each to `callback`. For an engine that loads the class by itself.
+/// Errors: FERRY_INVALID for a temporary or a C function; FERRY_IO; FERRY_NOT_FOUND if another
+///   connection has dropped it.
+FERRY_CALL ferry_catalog_extract(ferry_catalog *catalog, ferry_definition *definition,
+                                 const char *folder, ferry_resource_callback callback,
+                                 void *context, ferry_error *error);
+
 /// As ferry_call_bind, loading the function if this is its first use. Without a `result` in
 /// `options` the declared one holds. The function sees the aliases of the declared types, and what
 /// SET and ADD FILE have given, before the settings and files of `options->session`.

@@ -23,6 +23,7 @@ SCRIPTS = {
 }
 PEERS = {
     "spark": ["peers.py", "spark"],
+    "hiveql": ["hiveql.py"],
     "jdbc": ["peers.py", "jdbc"],
     "spark-family": ["families.py", "spark"],
     "flink-family": ["families.py", "flink"],

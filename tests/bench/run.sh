@@ -10,7 +10,7 @@ source .build/needs.sh
 need_python_packages tests/bench/requirements-bench.txt
 need_duckdb_releases
 
-if [[ " $* " =~ \ (--peers|spark)\  && ! -d build/spark/pyspark ]]; then
+if [[ " $* " =~ \ (--peers|spark|hiveql)\  && ! -d build/spark/pyspark ]]; then
   step "Installing Spark into build/spark"
   "$venv/bin/python" -m pip install --quiet --disable-pip-version-check --no-compile \
     --target build/spark pyspark==4.3.0 >&2

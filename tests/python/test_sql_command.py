@@ -1,9 +1,6 @@
 """`ferry sql`: scripts, formats, the shell, and what only it can do."""
 
 import json
-import os
-import pty
-import select
 import signal
 import subprocess
 import time
@@ -11,6 +8,7 @@ import time
 import pytest
 
 from sql_engines import SQL, Engine, SqlError
+from terminal import Terminal
 
 
 @pytest.fixture(scope="module")
@@ -251,27 +249,8 @@ def test_ctrl_c_ends_a_script_inside_java(ferry_path, testing_jar, tmp_path):
 
 
 def test_the_shell_edits_remembers_and_survives_ctrl_c(ferry_path, testing_jar, tmp_path):
-    terminal, theirs = pty.openpty()
-    environment = os.environ | {"HOME": str(tmp_path), "TERM": "xterm"}
-    shell = subprocess.Popen(
-        [ferry_path, "sql"],
-        stdin=theirs,
-        stdout=theirs,
-        stderr=theirs,
-        env=environment,
-        start_new_session=True,
-    )
-
-    def expect(keys, *texts):
-        os.write(terminal, keys.encode())
-        seen = b""
-        for text in texts:
-            while text.encode() not in seen:
-                assert select.select([terminal], [], [], 30)[0], seen
-                seen += os.read(terminal, 1 << 16)
-            seen = seen.split(text.encode(), 1)[1]
-
-    try:
+    with Terminal([ferry_path, "sql"], home=tmp_path) as terminal:
+        shell, expect = terminal.process, terminal.expect
         expect("", "ferry> ")
         expect("ELECT 6 *\x01S\n", "...> ")
         expect("7 * 101;\n", "4242", "ferry> ")
@@ -288,9 +267,5 @@ def test_the_shell_edits_remembers_and_survives_ctrl_c(ferry_path, testing_jar, 
         expect("SELECT length('s3://key:secret@b') * 101;\n", "1717", "ferry> ")
         expect(".quit\n")
         assert shell.wait(30) == 0
-    finally:
-        shell.kill()
-        os.close(terminal)
-        os.close(theirs)
     history = (tmp_path / ".ferry_history").read_text()
     assert "1111" in history and "secret" not in history

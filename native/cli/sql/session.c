@@ -9,6 +9,7 @@
 #include "cli/function.h"
 #include "cli/interrupt.h"
 #include "cli/sql/copy.h"
+#include "cli/sql/hiveql.h"
 #include "cli/sql/json.h"
 #include "cli/sql/lateral.h"
 #include "cli/sql/rewrite.h"
@@ -254,6 +255,7 @@ ferry_status sql_session_run(sql_session *session, const char *text, size_t line
   ferry_status status = FERRY_OK;
   if (!ferry_statement_recognize(text, NULL)) {
     status = run_in_duckdb(session, text, error);
+    if (status != FERRY_OK) sql_point_to_hive(text, error);
   } else if ((status = parse_in_place(text, line, column, &statement, error)) == FERRY_OK) {
     status = run_own(session, text, statement, error);
   }

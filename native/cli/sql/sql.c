@@ -6,7 +6,9 @@
 
 #include "cli/commands.h"
 #include "cli/options.h"
-#include "cli/sql/script.h"
+#include "cli/script/script.h"
+#include "cli/sql/session.h"
+#include "cli/sql/tokens.h"
 
 static const char *const formats[] = {
     [SQL_TABLE] = "table", [SQL_CSV] = "csv", [SQL_JSONL] = "jsonl"};
@@ -22,38 +24,55 @@ typedef struct sql_options {
   bool timer;
 } sql_options;
 
-static void run_set_up(sql_script *script, const char *file) {
-  int descriptor = open(file, O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) {
-    report_failure("cannot read %s: %m", file);
-    script->failed = script->stopped = true;
-    return;
+static const char HELP[] =
+    "End each statement with a semicolon. Ctrl-C stops one, and Ctrl-D or .quit leaves.\n"
+    "\n"
+    "  ADD JAR udfs.jar;\n"
+    "  CREATE TEMPORARY FUNCTION mask AS 'com.example.Mask';\n"
+    "  SELECT mask(email) FROM 'users.csv';\n"
+    "  SHOW FUNCTIONS;  DESCRIBE FUNCTION mask;  DROP FUNCTION mask;\n"
+    "  SHOW FUNCTION COUNTERS;  SHOW JVM STATS;\n"
+    "\n"
+    "Any other statement goes to DuckDB.\n";
+
+static ferry_status run_statement(script_reader *script, const char *text, ferry_error *error) {
+  size_t line = script->lines_before + 1;
+  ferry_status status = sql_session_run(script->session, text, line, script->columns_before, error);
+  if (status == FERRY_OK || script->name == NULL) return status;
+  if (status == FERRY_SYNTAX) {
+    ferry_error_prefix(error, "%s: ", script->name);
+  } else {
+    ferry_error_prefix(error, "%s:%zu: ", script->name, line);
   }
-  script->name = file;
-  sql_script_read(script, descriptor);
-  script->name = NULL;
-  script->lines_before = script->columns_before = 0;
-  close(descriptor);
+  return status;
 }
 
-static void run_input(sql_script *script, const sql_options *options, int descriptor) {
+static const script_language SQL = {.start = sql_statement_start,
+                                    .end = sql_statement_end,
+                                    .run = run_statement,
+                                    .prompt = "ferry> ",
+                                    .further_prompt = "  ...> ",
+                                    .help = HELP,
+                                    .history_file = ".ferry_history"};
+
+static void run_input(script_reader *script, const sql_options *options, int descriptor) {
   for (size_t i = 0; i < options->set_up_files.count && !script->stopped; i++) {
-    run_set_up(script, options->set_up_files.items[i]);
+    script_read_file(script, options->set_up_files.items[i]);
   }
   for (size_t i = 0; i < options->commands.count && !script->stopped; i++) {
-    sql_script_feed(script, options->commands.items[i], strlen(options->commands.items[i]));
-    sql_script_finish(script);
+    script_feed(script, options->commands.items[i], strlen(options->commands.items[i]));
+    script_finish(script);
     script->lines_before = script->columns_before = 0;
   }
   if (options->commands.count > 0 || script->stopped) return;
   if (descriptor == STDIN_FILENO && isatty(descriptor)) {
-    script->session->printer.fits_terminal = true;
-    sql_shell(script);
+    ((sql_session *)script->session)->printer.fits_terminal = true;
+    script_shell(script);
     script->failed = false;
     return;
   }
   script->name = descriptor == STDIN_FILENO ? "stdin" : options->file;
-  sql_script_read(script, descriptor);
+  script_read(script, descriptor);
 }
 
 static int run(const sql_options *options) {
@@ -72,7 +91,7 @@ static int run(const sql_options *options) {
                           strchr(options->file, ' ') ? ". Put -c before a statement" : "");
   }
   sql_session session = {.printer.format = (sql_format)format, .timer = options->timer};
-  sql_script script = {.session = &session, .keep_going = options->keep_going};
+  script_reader script = {.language = &SQL, .session = &session, .keep_going = options->keep_going};
   ferry_error error;
   int status = EXIT_OK;
   if (sql_session_open(&session, options->catalog, &error) == FERRY_OK) {
@@ -81,7 +100,7 @@ static int run(const sql_options *options) {
   } else {
     status = report_error(&error);
   }
-  sql_script_clear(&script);
+  script_clear(&script);
   sql_session_close(&session);
   if (has_file) close(descriptor);
   // For report_finish, which tells a full disk from a reader that has seen enough.

@@ -1,7 +1,11 @@
 package dev.ferry.hive;
 
+import dev.ferry.runtime.plan.AddedFile;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.metadata.Hive;
 import org.apache.hadoop.hive.ql.session.SessionState;
@@ -11,6 +15,8 @@ import org.apache.hadoop.hive.ql.session.SessionState;
  * sees it, and the class loader of its HiveConf is the context loader of every function.
  */
 public final class HostedSession {
+  private static final Map<String, String> FILE_SETTINGS = new HashMap<>();
+
   private static volatile SessionState state;
 
   private HostedSession() {}
@@ -29,6 +35,14 @@ public final class HostedSession {
     Instant now = Instant.now().truncatedTo(ChronoUnit.MILLIS);
     state.getConf().set("hive.query.id", state.getUserName() + "_" + now.toEpochMilli());
     Session.setQueryTime(state, now);
+  }
+
+  /** Tells functions of the session's files, in place of those of the last call. */
+  public static void listFiles(List<AddedFile> files) {
+    FILE_SETTINGS.keySet().forEach(state.getConf()::unset);
+    FILE_SETTINGS.clear();
+    files.forEach(file -> Session.addToCache(file, FILE_SETTINGS));
+    FILE_SETTINGS.forEach(state.getConf()::set);
   }
 
   /** Null unless a host has started one. */

@@ -38,14 +38,14 @@ final class Session {
     this.query = query;
     zone = Zones.of(query);
     for (List<AddedFile> files : List.of(query.files(), own.files())) {
-      files.forEach(this::addToCache);
+      files.forEach(file -> addToCache(file, settings));
     }
     settings.putAll(query.settings());
     settings.putAll(own.spelled());
   }
 
   /** Lists a file where DistributedCache and Hive's own settings have it. */
-  private void addToCache(AddedFile file) {
+  static void addToCache(AddedFile file, Map<String, String> settings) {
     File seen = new File(file.name()).getAbsoluteFile();
     String kind = file.archive() ? "archives" : "files";
     BinaryOperator<String> joined = (earlier, later) -> earlier + "," + later;

@@ -7,21 +7,9 @@
 #include <stdlib.h>
 
 #include "cli/interrupt.h"
-#include "cli/sql/script.h"
-#include "cli/sql/tokens.h"
+#include "cli/script/script.h"
 
 enum { HISTORY_ENTRIES = 1000 };
-
-static const char HELP[] =
-    "End each statement with a semicolon. Ctrl-C stops one, and Ctrl-D or .quit leaves.\n"
-    "\n"
-    "  ADD JAR udfs.jar;\n"
-    "  CREATE TEMPORARY FUNCTION mask AS 'com.example.Mask';\n"
-    "  SELECT mask(email) FROM 'users.csv';\n"
-    "  SHOW FUNCTIONS;  DESCRIBE FUNCTION mask;  DROP FUNCTION mask;\n"
-    "  SHOW FUNCTION COUNTERS;  SHOW JVM STATS;\n"
-    "\n"
-    "Any other statement goes to DuckDB.\n";
 
 static volatile sig_atomic_t leaving;
 
@@ -33,14 +21,15 @@ static void leave(int number) {
 }
 
 static char *prompt(EditLine *editor) {
-  sql_script *script = NULL;
+  script_reader *script = NULL;
   el_get(editor, EL_CLIENTDATA, &script);
-  return sql_script_is_open(script) ? "  ...> " : "ferry> ";
+  return (char *)(script_is_open(script) ? script->language->further_prompt
+                                         : script->language->prompt);
 }
 
 // Whether the line is only one of `words`, with or without a dot or backslash and a semicolon.
 static bool is_command(const char *line, const char *words) {
-  ferry_token token = sql_token_at(line);
+  ferry_token token = ferry_scan(line, FERRY_SQL_DUCKDB);
   if (ferry_is_symbol(token, '.') || ferry_is_symbol(token, '\\')) token = ferry_after(token);
   ferry_token next = ferry_after(token);
   if (ferry_is_symbol(next, ';')) next = ferry_after(next);
@@ -69,7 +58,7 @@ static void remember(History *past, const char *file, char *typed) {
   if (file != NULL) history(past, &event, H_SAVE, file);
 }
 
-static void converse(sql_script *script, EditLine *editor, History *past, const char *file) {
+static void converse(script_reader *script, EditLine *editor, History *past, const char *file) {
   ferry_bytes typed = {0};
   while (!leaving) {
     int length = 0;
@@ -81,25 +70,26 @@ static void converse(sql_script *script, EditLine *editor, History *past, const 
     if (woken && !abandoned) continue;
     if (line == NULL && !abandoned) break;
     if (line != NULL && !abandoned) {
-      bool is_open = sql_script_is_open(script);
+      bool is_open = script_is_open(script);
       if (!is_open && is_command(line, "QUIT EXIT Q")) break;
       ferry_bytes_text(&typed, line);
       if (!is_open && is_command(line, "HELP")) {
-        fputs(HELP, stderr);
+        fputs(script->language->help, stderr);
       } else {
-        sql_script_feed(script, line, strlen(line));
+        script_feed(script, line, strlen(line));
       }
-      if (sql_script_is_open(script) && !script->stopped) continue;
+      if (script_is_open(script) && !script->stopped) continue;
       remember(past, file, typed.data);
+      if (script->quit) break;
     }
     ferry_bytes_clear(&typed);
-    sql_script_clear(script);
+    script_clear(script);
     ferry_cancel_set(interrupt_flag(), false);
   }
   ferry_bytes_free(&typed);
 }
 
-void sql_shell(sql_script *script) {
+void script_shell(script_reader *script) {
   struct sigaction action = {.sa_handler = leave};
   sigaction(SIGTERM, &action, NULL);
   sigaction(SIGHUP, &action, NULL);
@@ -108,7 +98,7 @@ void sql_shell(sql_script *script) {
   History *past = history_init();
   if (editor == NULL || past == NULL) exit(report_failure("out of memory"));
   const char *home = getenv("HOME");
-  char *file = home != NULL ? text_format("%s/.ferry_history", home) : NULL;
+  char *file = home != NULL ? text_format("%s/%s", home, script->language->history_file) : NULL;
   HistEvent event;
   history(past, &event, H_SETSIZE, HISTORY_ENTRIES);
   history(past, &event, H_SETUNIQUE, 1);

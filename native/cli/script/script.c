@@ -1,24 +1,24 @@
-#include "cli/sql/script.h"
+#include "cli/script/script.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "cli/interrupt.h"
-#include "cli/sql/tokens.h"
 
 enum { MAX_STATEMENT_BYTES = 16 << 20, READ_BYTES = 1 << 16, LINGER_MILLIS = 20 };
 
 static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
 
-static void stop(sql_script *script, ferry_error *error) {
+static void stop(script_reader *script, ferry_error *error) {
   if (script->name != NULL) ferry_error_prefix(error, "%s: ", script->name);
   report_error(error);
   script->failed = script->stopped = true;
 }
 
-static void stop_at_limit(sql_script *script) {
+static void stop_at_limit(script_reader *script) {
   ferry_error error;
   ferry_describe(&error, FERRY_LIMIT,
                  "the statement at line %zu is longer than the limit of %d MiB",
@@ -26,7 +26,7 @@ static void stop_at_limit(sql_script *script) {
   stop(script, &error);
 }
 
-static void pass(sql_script *script, const char *from, const char *to) {
+static void pass(script_reader *script, const char *from, const char *to) {
   for (; from < to; from++) {
     script->lines_before += ferry_ends_line(from);
     script->columns_before =
@@ -34,40 +34,34 @@ static void pass(sql_script *script, const char *from, const char *to) {
   }
 }
 
-static void run(sql_script *script, const char *start, const char *end) {
+static void run(script_reader *script, const char *start, const char *end) {
   if (*start == ';' || start == end) return;
   if (end - start > MAX_STATEMENT_BYTES) {
     stop_at_limit(script);
     return;
   }
   char *statement = memcpy(allocate((size_t)(end - start) + 1, 1), start, (size_t)(end - start));
-  size_t line = script->lines_before + 1;
   ferry_error error;
-  ferry_status status = interrupted() ? ferry_fail(&error, FERRY_CANCELLED, "interrupted")
-                                      : sql_session_run(script->session, statement, line,
-                                                        script->columns_before, &error);
+  ferry_status status =
+      interrupted() ? fail_interrupted(&error) : script->language->run(script, statement, &error);
   free(statement);
-  script->stopped = ferror(results());
+  script->stopped = script->quit || ferror(results());
   if (status == FERRY_OK) return;
-  if (script->name != NULL && status == FERRY_SYNTAX)
-    ferry_error_prefix(&error, "%s: ", script->name);
-  if (script->name != NULL && status != FERRY_SYNTAX) {
-    ferry_error_prefix(&error, "%s:%zu: ", script->name, line);
-  }
-  report_error(&error);
+  // One with no message has been reported already.
+  if (*error.message != '\0') report_error(&error);
   script->failed = true;
   if (!script->keep_going || status == FERRY_CANCELLED) script->stopped = true;
 }
 
-static void run_pending(sql_script *script, bool is_all) {
+static void run_pending(script_reader *script, bool is_all) {
   const char *at = script->pending;
   bool is_first = script->lines_before == 0 && script->columns_before == 0;
   if (is_first && strncmp(at, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0) {
     at += strlen(BYTE_ORDER_MARK);
   }
   while (!script->stopped && *at != '\0') {
-    const char *start = sql_statement_start(at);
-    const char *end = sql_statement_end(start);
+    const char *start = script->language->start(at);
+    const char *end = script->language->end(start);
     if (end == NULL && !is_all) break;
     if (end == NULL) end = script->pending + script->length;
     pass(script, at, start);
@@ -79,7 +73,7 @@ static void run_pending(sql_script *script, bool is_all) {
   memmove(script->pending, at, script->length + 1);
 }
 
-void sql_script_feed(sql_script *script, const char *text, size_t length) {
+void script_feed(script_reader *script, const char *text, size_t length) {
   if (memchr(text, '\0', length) != NULL) {
     ferry_error error;
     ferry_describe(&error, FERRY_SYNTAX, "the script has a zero byte; save it as UTF-8 text");
@@ -94,18 +88,20 @@ void sql_script_feed(sql_script *script, const char *text, size_t length) {
   if (script->length > MAX_STATEMENT_BYTES && !script->stopped) stop_at_limit(script);
 }
 
-void sql_script_finish(sql_script *script) {
+void script_finish(script_reader *script) {
   if (script->pending != NULL) run_pending(script, true);
 }
 
-bool sql_script_is_open(const sql_script *script) {
-  return script->pending != NULL && *sql_statement_start(script->pending) != '\0';
+bool script_is_open(const script_reader *script) {
+  return script->pending != NULL && *script->language->start(script->pending) != '\0';
 }
 
-void sql_script_clear(sql_script *script) {
+void script_clear(script_reader *script) {
   free(script->pending);
-  *script = (sql_script){
-      .session = script->session, .name = script->name, .keep_going = script->keep_going};
+  *script = (script_reader){.language = script->language,
+                            .session = script->session,
+                            .name = script->name,
+                            .keep_going = script->keep_going};
 }
 
 // An open statement is scanned again with each piece, so pieces grow with it while input keeps up.
@@ -120,7 +116,7 @@ static ssize_t read_piece(int descriptor, char *piece, size_t wanted) {
   return (ssize_t)filled;
 }
 
-void sql_script_read(sql_script *script, int descriptor) {
+void script_read(script_reader *script, int descriptor) {
   char *piece = NULL;
   while (!script->stopped) {
     size_t wanted = READ_BYTES + script->length / 2;
@@ -128,7 +124,7 @@ void sql_script_read(sql_script *script, int descriptor) {
     ssize_t count = read_piece(descriptor, piece, wanted);
     if (count == 0) break;
     if (count > 0) {
-      sql_script_feed(script, piece, (size_t)count);
+      script_feed(script, piece, (size_t)count);
     } else if (errno != EINTR || interrupted()) {
       ferry_error error;
       ferry_describe(&error, interrupted() ? FERRY_CANCELLED : FERRY_IO, "cannot read: %m");
@@ -136,5 +132,20 @@ void sql_script_read(sql_script *script, int descriptor) {
     }
   }
   free(piece);
-  sql_script_finish(script);
+  script_finish(script);
+}
+
+bool script_read_file(script_reader *script, const char *file) {
+  int descriptor = open(file, O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) {
+    report_failure("cannot read %s: %m", file);
+    script->failed = script->stopped = true;
+    return false;
+  }
+  script->name = file;
+  script_read(script, descriptor);
+  script->name = NULL;
+  script->lines_before = script->columns_before = 0;
+  close(descriptor);
+  return true;
 }

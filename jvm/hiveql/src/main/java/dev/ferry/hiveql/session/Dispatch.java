@@ -1,0 +1,93 @@
+package dev.ferry.hiveql.session;
+
+import dev.ferry.hiveql.function.Calls;
+import dev.ferry.hiveql.query.Plan;
+import dev.ferry.hiveql.query.Queries;
+import dev.ferry.hiveql.query.Source;
+import dev.ferry.hiveql.query.Tables;
+import dev.ferry.hiveql.syntax.Node;
+import dev.ferry.hiveql.syntax.Refusal;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.hadoop.hive.conf.HiveConf;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
+import org.apache.hadoop.hive.ql.session.SessionState;
+
+/** Parses a statement, and hands it to the part that runs its kind. */
+final class Dispatch {
+  private final Command command;
+  private final HiveConf conf;
+  private final Functions functions;
+  private final FunctionStatements definitions;
+  private final Queries queries;
+
+  Dispatch(Command command, SessionState state, Resources resources, Path warehouse) {
+    this.command = command;
+    conf = state.getConf();
+    functions = Functions.install(command, state, resources);
+    definitions = new FunctionStatements(command, conf, resources, functions);
+    Calls.FUNCTIONS.forEach(command::addFunction);
+    Calls.TABLES.forEach(command::addTable);
+    Tables none =
+        new Tables() {
+          @Override
+          public String currentDatabase() {
+            return state.getCurrentDatabase();
+          }
+
+          @Override
+          public Source find(String database, String name) {
+            return null;
+          }
+        };
+    queries = new Queries(command, none, conf);
+  }
+
+  /** Gives the number of rows that it printed. */
+  long run(String text) {
+    functions.beginStatement();
+    Node statement = Node.parse(text, conf);
+    try {
+      List<String> lines = new ArrayList<>();
+      if (runOwn(statement, lines)) {
+        command.write(lines);
+        return lines.size();
+      }
+      if (Queries.isSelect(statement)) {
+        return select(statement);
+      }
+      throw Unsupported.refusal(statement, text);
+    } catch (HiveException e) {
+      throw Refusal.of(statement, e);
+    } finally {
+      command.useOneThread(false);
+    }
+  }
+
+  private boolean runOwn(Node statement, List<String> lines) throws HiveException {
+    switch (statement.kind()) {
+      case "TOK_CREATEFUNCTION" -> definitions.create(statement);
+      case "TOK_DROPFUNCTION", "TOK_DROPMACRO" -> definitions.drop(statement);
+      case "TOK_RELOADFUNCTION", "TOK_RELOADFUNCTIONS" -> functions.forgetStored();
+      case "TOK_CREATEMACRO" -> Macros.create(statement, functions);
+      case "TOK_SHOWFUNCTIONS" -> lines.addAll(FunctionListings.show(statement, functions));
+      case "TOK_DESCFUNCTION" -> lines.addAll(FunctionListings.describe(statement, functions));
+      default -> {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private long select(Node query) {
+    try (Plan plan = queries.select(query)) {
+      if (conf.getBoolean("hive.cli.print.header", false)) {
+        command.write(List.of(String.join("\t", plan.header())));
+      }
+      return command.print(plan.lines());
+    }
+  }
+
+  void close() {}
+}
