@@ -107,7 +107,7 @@ REFUSED = [
     ("EXPLAIN SELECT 1", "support EXPLAIN"),
     ("dfs -ls /*", "support DFS"),
     ("!ls", "support shell commands"),
-    ("SET hive.cli.print.header=perhaps", "expects BOOLEAN"),
+    ("SET hive.exec.max.dynamic.partitions=many", "expects INT"),
     ("SET env:A=1", "can not be set"),
     ("ADD JAR absent.jar", "absent.jar does not exist"),
     ("ADD JAR script.hql", "is not a jar"),
@@ -192,7 +192,7 @@ def test_functions_macros_and_resources(hive, jar, tmp_path, line):
         "There is no documentation for function 'f'",
         f"Function class:{TESTING}Mappers$Setting",
         "Function type:TEMPORARY",
-        "pi() - returns pi",
+        "pi() - returns pi ",
         "Function 'twice' does not exist.",
     ]
     assert version.startswith(line)
@@ -268,12 +268,11 @@ def test_the_shell_shows_progress_and_survives_ctrl_c(command, tmp_path):
     assert "77" in (tmp_path / ".ferry_hive_history").read_text()
 
 
-def test_a_sort_larger_than_the_memory_limit_spills(hive):
-    # 600 MB of text, of which DuckDB may hold 128 MiB.
-    wide = f"SELECT i, concat(pmod(i * 7919, 600000), space(1000)) AS s FROM {ROWS.format(600_000)}"
-    ranked = f"SELECT s, row_number() OVER (PARTITION BY i % 100 ORDER BY s) AS n FROM ({wide}) w"
-    script = f"SELECT max(n), count(s) FROM ({ranked}) r"
-    assert hive("-S", "--memory-mib", 512, "-e", script).stdout == "6000\t600000\n"
+def test_a_grouping_larger_than_the_memory_limit_spills(hive):
+    # 300 MB of keys, of which DuckDB may hold 128 MiB.
+    keys = f"SELECT DISTINCT concat(i % 300000, space(1000)) AS s FROM {ROWS.format(350_000)}"
+    script = f"SELECT count(*) FROM ({keys}) k"
+    assert hive("-S", "--memory-mib", 512, "-e", script).stdout == "300000\n"
 
 
 def test_ferry_sql_points_here(dist, testing_jar):

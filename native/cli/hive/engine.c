@@ -119,6 +119,11 @@ static ferry_status execute(hive_engine *engine, const char *sql, chunk_taker ta
     *error = host->failure;
     status = error->status;
   }
+  if (status != FERRY_OK && strstr(error->message, "Out of Memory Error") != NULL) {
+    // The rest is DuckDB's advice, in statements that HiveQL does not have.
+    ferry_describe(error, status, "%.*s. Raise --memory-mib, or lower --threads",
+                   (int)strcspn(error->message, "\n"), error->message);
+  }
   ferry_error later;
   ferry_status ended = duck_v2_end_statement(host, status == FERRY_OK ? error : &later);
   return status != FERRY_OK ? status : ended;

@@ -5,10 +5,11 @@
 
 #include "cli/commands.h"
 #include "cli/hive/session.h"
+#include "cli/interrupt.h"
 #include "cli/options.h"
 #include "cli/progress.h"
 
-enum { EXIT_NO_SCRIPT = 3 };
+enum { EXIT_NO_SCRIPT = 3, EXIT_INTERRUPTED = 130 };
 
 // Of --memory-mib, this much goes to code and stacks. DuckDB and the Java heap share the rest.
 enum { FIXED_MIB = 256, LEAST_MIB = 512, MOST_MIB = 1 << 30 };
@@ -116,6 +117,7 @@ static int run(const hive_options *given) {
   if (start(&session, given, &error) == FERRY_OK) {
     run_input(&script, given);
     status = session.exit_status == EXIT_OK && script.failed ? EXIT_FAILED : session.exit_status;
+    if (script.failed && interrupted()) status = EXIT_INTERRUPTED;
   } else {
     status =
         error.status == FERRY_SYNTAX ? report_usage("%s", error.message) : report_error(&error);

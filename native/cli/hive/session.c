@@ -7,7 +7,7 @@
 #include "cli/interrupt.h"
 #include "cli/progress.h"
 
-enum { MAX_SOURCE_DEPTH = 64, EXIT_INTERRUPTED = 130 };
+enum { MAX_SOURCE_DEPTH = 64 };
 
 // The parts of an outcome.
 enum { WHAT = 1, SOURCED_FILE = 2, EXIT_STATUS = 2, LINE, MESSAGE, TRACE };
@@ -114,7 +114,6 @@ static ferry_status run_statement(script_reader *script, const char *statement,
   }
   free(text);
   script->quit = script->quit || session->driver.is_stuck;
-  if (status == FERRY_CANCELLED) session->exit_status = EXIT_INTERRUPTED;
   if (status != FERRY_OK && *error->message != '\0') report(script, line, error);
   return status;
 }
