@@ -1,12 +1,12 @@
 package dev.ferry.hiveql.session;
 
+import dev.ferry.hiveql.format.TableCalls;
 import dev.ferry.hiveql.function.Calls;
 import dev.ferry.hiveql.query.Plan;
 import dev.ferry.hiveql.query.Queries;
-import dev.ferry.hiveql.query.Source;
-import dev.ferry.hiveql.query.Tables;
 import dev.ferry.hiveql.syntax.Node;
 import dev.ferry.hiveql.syntax.Refusal;
+import dev.ferry.hiveql.table.Statements;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,7 +20,7 @@ final class Dispatch {
   private final HiveConf conf;
   private final Functions functions;
   private final FunctionStatements definitions;
-  private final Queries queries;
+  private final Statements tables;
 
   Dispatch(Command command, SessionState state, Resources resources, Path warehouse) {
     this.command = command;
@@ -29,19 +29,8 @@ final class Dispatch {
     definitions = new FunctionStatements(command, conf, resources, functions);
     Calls.FUNCTIONS.forEach(command::addFunction);
     Calls.TABLES.forEach(command::addTable);
-    Tables none =
-        new Tables() {
-          @Override
-          public String currentDatabase() {
-            return state.getCurrentDatabase();
-          }
-
-          @Override
-          public Source find(String database, String name) {
-            return null;
-          }
-        };
-    queries = new Queries(command, none, conf);
+    TableCalls.CLASSES.forEach(command::addTable);
+    tables = new Statements(command, conf, warehouse);
   }
 
   /** Gives the number of rows that it printed. */
@@ -50,7 +39,7 @@ final class Dispatch {
     Node statement = Node.parse(text, conf);
     try {
       List<String> lines = new ArrayList<>();
-      if (runOwn(statement, lines)) {
+      if (tables.run(statement, lines::add) || runOwn(statement, lines)) {
         command.write(lines);
         return lines.size();
       }
@@ -62,6 +51,7 @@ final class Dispatch {
       throw Refusal.of(statement, e);
     } finally {
       command.useOneThread(false);
+      tables.endStatement();
     }
   }
 
@@ -81,7 +71,7 @@ final class Dispatch {
   }
 
   private long select(Node query) {
-    try (Plan plan = queries.select(query)) {
+    try (Plan plan = tables.queries().select(query)) {
       if (conf.getBoolean("hive.cli.print.header", false)) {
         command.write(List.of(String.join("\t", plan.header())));
       }
@@ -89,5 +79,7 @@ final class Dispatch {
     }
   }
 
-  void close() {}
+  void close() {
+    tables.close();
+  }
 }

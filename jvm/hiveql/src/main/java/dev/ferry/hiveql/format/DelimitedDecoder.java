@@ -1,0 +1,86 @@
+package dev.ferry.hiveql.format;
+
+import java.util.Arrays;
+import java.util.List;
+import org.apache.hadoop.hive.serde2.Deserializer;
+import org.apache.hadoop.hive.serde2.SerDeException;
+import org.apache.hadoop.hive.serde2.lazy.objectinspector.LazySimpleStructObjectInspector;
+import org.apache.hadoop.hive.serde2.objectinspector.StructField;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
+import org.apache.hadoop.io.BinaryComparable;
+import org.apache.hadoop.io.Writable;
+
+/** LazySimpleSerDe's rows, cut only as far as the last column that is wanted. */
+final class DelimitedDecoder implements Decoder {
+  private final byte separator;
+  private final byte[] nullText;
+
+  /** By column. Null for one that is not wanted. */
+  private final TextCell[] cells;
+
+  private final int[] places;
+
+  /** Null if the table has a setting, such as an escape, that only the SerDe itself follows. */
+  static Decoder of(Deserializer serde, Layout layout, List<TypeInfo> types, int[] wanted)
+      throws SerDeException {
+    if (!layout.storage.serde().equals(FileFormat.TEXTFILE.serde)
+        || layout.property("serialization.encoding") != null
+        || layout.property("timestamp.formats") != null) {
+      return null;
+    }
+    LazySimpleStructObjectInspector row =
+        (LazySimpleStructObjectInspector) serde.getObjectInspector();
+    List<String> own =
+        row.getAllStructFieldRefs().stream()
+            .map(field -> field.getFieldObjectInspector().getTypeName())
+            .toList();
+    boolean isPlain =
+        !row.isEscaped()
+            && !row.getLastColumnTakesRest()
+            && own.equals(types.stream().map(TypeInfo::getTypeName).toList());
+    return isPlain ? new DelimitedDecoder(row, wanted) : null;
+  }
+
+  private DelimitedDecoder(LazySimpleStructObjectInspector row, int[] wanted) {
+    separator = row.getSeparator();
+    nullText = row.getNullSequence().copyBytes();
+    List<? extends StructField> fields = row.getAllStructFieldRefs();
+    int count = Arrays.stream(wanted).filter(column -> column < fields.size()).max().orElse(-1) + 1;
+    cells = new TextCell[count];
+    places = new int[count];
+    for (int place = 0; place < wanted.length; place++) {
+      if (wanted[place] < count) {
+        cells[wanted[place]] = new TextCell(fields.get(wanted[place]).getFieldObjectInspector());
+        places[wanted[place]] = place;
+      }
+    }
+  }
+
+  @Override
+  public void decode(Writable record, Object[] row) {
+    byte[] bytes = ((BinaryComparable) record).getBytes();
+    int length = ((BinaryComparable) record).getLength();
+    int start = 0;
+    for (int column = 0; column < cells.length; column++) {
+      int end = Bytes.find(bytes, start, length, separator, separator);
+      TextCell cell = cells[column];
+      if (cell != null) {
+        row[places[column]] =
+            start > length || isNull(bytes, start, end) ? null : cell.read(bytes, start, end);
+      }
+      start = end + 1;
+    }
+  }
+
+  private boolean isNull(byte[] bytes, int start, int end) {
+    if (end - start != nullText.length) {
+      return false;
+    }
+    for (int i = 0; i < nullText.length; i++) {
+      if (bytes[start + i] != nullText[i]) {
+        return false;
+      }
+    }
+    return true;
+  }
+}

@@ -1,0 +1,106 @@
+package dev.ferry.hiveql.format;
+
+import dev.ferry.hiveql.function.Engine;
+import dev.ferry.hiveql.function.Shelf;
+import dev.ferry.hiveql.syntax.Refusal;
+import dev.ferry.hiveql.value.Carriers;
+import dev.ferry.hiveql.warehouse.Field;
+import dev.ferry.hiveql.warehouse.Partition;
+import dev.ferry.hiveql.warehouse.Storage;
+import dev.ferry.hiveql.warehouse.Table;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
+import org.apache.hadoop.hive.conf.HiveConf;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
+
+/** Gives the SQL that reads a table's files. */
+public final class TableReader {
+  private final Table table;
+  private final Engine engine;
+  private final HiveConf conf;
+  private final List<TypeInfo> types;
+  private final Map<Storage, Layout> layouts = new HashMap<>();
+
+  public TableReader(Table table, Engine engine, HiveConf conf) {
+    this.table = table;
+    this.engine = engine;
+    this.conf = conf;
+    types = table.allColumns().stream().map(Field::typeInfo).toList();
+  }
+
+  /** As {@code Source.sql}. */
+  public String sql(Predicate<List<Object>> wanted, Shelf shelf) throws IOException {
+    refuseOtherFormats();
+    ParquetScan parquet = new ParquetScan(table, engine);
+    List<Piece> pieces = new ArrayList<>();
+    for (Part part : parts(wanted)) {
+      if (ParquetScan.suits(part.layout())) {
+        parquet.add(part);
+      } else {
+        pieces.addAll(Piece.of(part, part.files()));
+      }
+    }
+    List<String> selects = parquet.selects(pieces);
+    if (!pieces.isEmpty()) {
+      Scan scan = new Scan(types, table.storage.columns().size(), pieces, new AtomicBoolean());
+      selects.add(
+          "SELECT * FROM ferry_scan('%s', %s, %d)"
+              .formatted(TableCalls.SCAN, shelf.put(scan), pieces.size()));
+    }
+    if (selects.isEmpty()) {
+      List<String> nulls = types.stream().map(type -> "NULL::" + Carriers.sqlType(type)).toList();
+      return "SELECT " + String.join(", ", nulls) + " WHERE false";
+    }
+    return String.join(" UNION ALL ", selects);
+  }
+
+  private void refuseOtherFormats() {
+    for (Map.Entry<String, String> marker :
+        Map.of(".hoodie", "Hudi", "_delta_log", "Delta Lake").entrySet()) {
+      if (Files.exists(table.location.resolve(marker.getKey()))) {
+        throw new Refusal(
+            "%s is a %s table, whose files also hold superseded rows, and %s does not say so"
+                .formatted(table.location, marker.getValue(), table.name));
+      }
+    }
+  }
+
+  private List<Part> parts(Predicate<List<Object>> wanted) {
+    if (!table.isPartitioned()) {
+      return List.of(part(table.location, table.storage, List.of()));
+    }
+    List<Part> parts = new ArrayList<>();
+    for (Partition partition : table.partitions.values()) {
+      List<Object> values = PartitionValues.typed(partition.values(), table.partitionColumns);
+      if (wanted.test(values)) {
+        parts.add(part(partition.location(), partition.storage(), values));
+      }
+    }
+    return parts;
+  }
+
+  private Part part(Path folder, Storage storage, List<Object> values) {
+    List<Object> carriers = new ArrayList<>();
+    for (Object value : values) {
+      TypeInfo type = table.partitionColumns.get(carriers.size()).typeInfo();
+      carriers.add(PartitionValues.carrier(value, type));
+    }
+    return new Part(folder, layouts.computeIfAbsent(storage, this::layout), carriers);
+  }
+
+  private Layout layout(Storage storage) {
+    FileFormat format = FileFormat.of(storage);
+    // These files say what they hold, so the table's columns apply and not the partition's.
+    boolean describesItself =
+        format == FileFormat.ORC || format == FileFormat.PARQUET || format == FileFormat.AVRO;
+    return new Layout(
+        table, describesItself ? storage.withColumns(table.storage.columns()) : storage, conf);
+  }
+}
