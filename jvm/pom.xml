@@ -111,6 +111,11 @@
       <modules><module>flink</module></modules>
     </profile>
     <profile>
+      <id>hudi</id>
+      <activation><file><exists>hudi/pom.xml</exists></file></activation>
+      <modules><module>hudi</module></modules>
+    </profile>
+    <profile>
       <id>lint</id>
       <build>
         <directory>${project.basedir}/target/lint</directory>

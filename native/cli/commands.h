@@ -9,6 +9,7 @@
   X(merge, "Make one row of the many versions of each key") \
   X(sql, "Run SQL with Java functions, from a script or in a shell") \
   X(hive, "Run HiveQL with Hive's results, from a script or in a shell") \
+  X(hudi, "Look after Hudi tables") \
   X(describe, "List the functions in a jar") \
   X(check, "Try a function's promises on generated rows") \
   X(bench, "Measure a function's time and allocation for each row") \

@@ -36,6 +36,13 @@ ferry_status job_open(job *work, const data_settings *settings, const text_list 
   return status;
 }
 
+void job_reset(job *work) {
+  scan_free(&work->plan);
+  scan_free(&work->sorted);
+  work->plan = work->sorted = (scan){.in = &work->in};
+  output_reset(&work->out);
+}
+
 ferry_status job_apply(job *work, bool repeatable,
                        ferry_status (*apply)(void *context, ferry_error *error), void *context,
                        ferry_error *error) {
@@ -45,10 +52,7 @@ ferry_status job_apply(job *work, bool repeatable,
   // Any failure may come of the guess, as long as that is not confirmed.
   if (status == FERRY_OK || interrupted() || !(in->guessed || in->misguessed)) return status;
   in->may_guess = in->guessed = false;
-  scan_free(&work->plan);
-  scan_free(&work->sorted);
-  work->plan = work->sorted = (scan){.in = in};
-  output_reset(&work->out);
+  job_reset(work);
   return apply(context, error);
 }
 

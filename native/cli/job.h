@@ -27,6 +27,9 @@ ferry_status job_apply(job *work, bool repeatable,
 /// more of BIGINT that says in which order to write the rows.
 ferry_status job_run(job *work, stage step, ferry_error *error);
 
+/// Forgets the scan's fields and the output's columns, for another run.
+void job_reset(job *work);
+
 /// Completes the output if `status` is FERRY_OK.
 ferry_status job_close(job *work, ferry_status status, ferry_error *error);
 

@@ -3,19 +3,15 @@
 #include "cli/arena.h"
 #include "cli/commands.h"
 #include "cli/interrupt.h"
+#include "cli/menu.h"
 #include "cli/progress.h"
 #include "cli/report.h"
 
-static const struct {
-  const char *name;
-  const char *summary;
-  int (*main)(int argc, char **argv);
-} commands[] = {
+static const menu_item COMMANDS[] = {
 #define COMMAND_ROW(name, summary) {#name, summary, name##_command},
     FOR_EACH_COMMAND(COMMAND_ROW)
 #undef COMMAND_ROW
 };
-enum { COMMAND_COUNT = sizeof commands / sizeof *commands };
 
 static bool show_download(void *context, const char *location, int64_t done, int64_t total) {
   (void)context;
@@ -36,39 +32,14 @@ static int start_fetching(void) {
   return status == FERRY_OK ? EXIT_OK : report_error(&error);
 }
 
-static void print_help(FILE *to) {
-  fputs("ferry runs Java functions over columns of data.\n\n", to);
-  fputs("Usage: ferry COMMAND [OPTIONS]\n\n", to);
-  for (size_t i = 0; i < COMMAND_COUNT; i++) {
-    fprintf(to, "  %-10s%s\n", commands[i].name, commands[i].summary);
-  }
-  fputs("\n`ferry COMMAND --help` lists a command's options.\n", to);
-}
-
 static int dispatch(int argc, char **argv) {
-  if (argc == 0) {
-    print_help(stderr);
-    return EXIT_USAGE;
-  }
-  const char *name = argv[0];
-  if (strcmp(name, "help") == 0 && argc > 1)
-    return dispatch(2, (char *[]){argv[1], "--help", NULL});
-  if (strcmp(name, "help") == 0 || strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0) {
-    print_help(results());
-    return EXIT_OK;
-  }
-  if (strcmp(name, "--version") == 0) {
+  if (argc > 0 && strcmp(argv[0], "--version") == 0) {
     fprintf(results(), "ferry %s\n", ferry_version());
     return EXIT_OK;
   }
-  const char *names[COMMAND_COUNT];
-  for (size_t i = 0; i < COMMAND_COUNT; i++) {
-    if (strcmp(name, commands[i].name) == 0) return commands[i].main(argc, argv);
-    names[i] = commands[i].name;
-  }
-  const char *near = ferry_nearest_name(name, names, COMMAND_COUNT);
-  if (near != NULL) return report_usage("unknown command '%s'. Did you mean '%s'?", name, near);
-  return report_usage("unknown command '%s'. `ferry --help` lists the commands.", name);
+  const menu commands = {"", "ferry runs Java functions over columns of data.", COMMANDS,
+                         FERRY_COUNT(COMMANDS)};
+  return menu_dispatch(&commands, argc, argv);
 }
 
 int main(int argc, char **argv) {

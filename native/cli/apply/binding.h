@@ -32,6 +32,10 @@ typedef struct binding {
   const char *result_type;  ///< As DuckDB writes it.
   struct bound_argument *arguments;
   size_t count;
+  /// For an aggregate that goes on from partial states: the scan's field of those, and its field
+  /// that is true in each row that is no argument.
+  bool resumes;
+  size_t states_field, skips_field;
 } binding;
 
 /// Chooses the arguments' types, binds the function and adds what it reads to the scan. `returns`

@@ -12,6 +12,9 @@ typedef struct grouper {
   const grouping *groups;
   binding_io *accesses;
   ferry_aggregation **aggregations;
+  ferry_type *state_type;  ///< These three are for the bindings that resume.
+  duck_reader *state_reader;
+  duck_writer *state_writer;
   key_table keys;
   flat_view *key_views;
   uint32_t numbers[CHUNK_ROWS];
@@ -24,6 +27,10 @@ static ferry_status open_grouper(void *state, const void *context, ferry_error *
   self->accesses = allocate(groups->binding_count, sizeof *self->accesses);
   self->aggregations = allocate(groups->binding_count, sizeof(ferry_aggregation *));
   self->key_views = allocate(groups->key_count, sizeof *self->key_views);
+  FERRY_TRY(ferry_type_parse("BLOB", NULL, &self->state_type, error));
+  self->state_reader = duck_reader_create(self->state_type);
+  self->state_writer = duck_writer_create(self->state_type);
+  if (self->state_reader == NULL || self->state_writer == NULL) return ferry_no_memory(error);
   ferry_open_options options = FERRY_OPTIONS(ferry_open_options, .cancel = interrupt_flag());
   for (size_t i = 0; i < groups->binding_count; i++) {
     FERRY_TRY(binding_io_open(&self->accesses[i], &groups->bindings[i], error));
@@ -79,20 +86,61 @@ static ferry_status blame(const binding *failed, ferry_error *error) {
                                 : ferry_error_prefix(error, "column %s: ", failed->column);
 }
 
+// `numbers` has the groups of the rows from `start` on, or is NULL for one group.
+static ferry_status update(grouper *self, size_t index, const row_batch *batch, int64_t start,
+                           int64_t count, const uint32_t *numbers, ferry_error *error) {
+  ferry_batch arguments;
+  FERRY_TRY(binding_view(&self->accesses[index], batch, start, count, &arguments, error));
+  if (ferry_aggregation_update(self->aggregations[index], &arguments, numbers, error) == FERRY_OK)
+    return FERRY_OK;
+  if (error->row >= 0) renumber(batch_row_number(batch, error->row - batch->first_row), error);
+  return error->status;
+}
+
+// A state is in the first row of its group, so all are merged before any argument is added.
+static ferry_status resume(grouper *self, size_t index, const row_batch *batch, int64_t start,
+                           int64_t count, ferry_error *error) {
+  const binding *bound = &self->groups->bindings[index];
+  ferry_column states;
+  flat_view view;
+  FERRY_TRY(duck_reader_view(self->state_reader, batch->vectors[bound->states_field], batch->count,
+                             &states, error));
+  if (states.layout != FERRY_LAYOUT_CONSTANT) states.offset += start;
+  states.length = count;
+  FERRY_TRY(
+      ferry_aggregation_merge_serialized(self->aggregations[index], &states, self->numbers, error));
+  FERRY_TRY(vector_view(batch->vectors[bound->skips_field], &view, error));
+  const bool *skips = (const bool *)view.data + start;
+  for (int64_t first = 0, end = 0; first < count; first = ++end) {
+    while (end < count && !skips[end]) end++;
+    if (end > first)
+      FERRY_TRY(
+          update(self, index, batch, start + first, end - first, self->numbers + first, error));
+  }
+  return FERRY_OK;
+}
+
 static ferry_status add_rows(grouper *self, const row_batch *batch, int64_t start, int64_t count,
                              ferry_error *error) {
   if (count == 0) return FERRY_OK;
   FERRY_TRY(number_rows(self, batch, start, count, error));
   const uint32_t *numbers = self->groups->key_count > 0 ? self->numbers : NULL;
   for (size_t i = 0; i < self->groups->binding_count; i++) {
-    ferry_batch arguments;
-    FERRY_TRY(binding_view(&self->accesses[i], batch, start, count, &arguments, error));
-    if (ferry_aggregation_update(self->aggregations[i], &arguments, numbers, error) == FERRY_OK)
-      continue;
-    if (error->row >= 0) renumber(batch_row_number(batch, error->row - batch->first_row), error);
-    return blame(&self->groups->bindings[i], error);
+    const binding *bound = &self->groups->bindings[i];
+    ferry_status status = bound->resumes ? resume(self, i, batch, start, count, error)
+                                         : update(self, i, batch, start, count, numbers, error);
+    if (status != FERRY_OK) return blame(bound, error);
   }
   return FERRY_OK;
+}
+
+static ferry_status write_states(grouper *self, size_t index, db_vector vector, int64_t count,
+                                 ferry_error *error) {
+  ferry_output *output = NULL;
+  FERRY_TRY(vector_output(self->state_writer, vector, count, &output, error));
+  if (ferry_aggregation_serialize(self->aggregations[index], self->numbers, count, output, error))
+    return blame(&self->groups->bindings[index], error);
+  return duck_writer_finish(self->state_writer, error);
 }
 
 static ferry_status write_keys(const grouper *self, size_t part, db_vector vector, int64_t count,
@@ -116,6 +164,7 @@ static ferry_status write_groups(grouper *self, row_batch *out, int64_t count, f
   for (size_t i = 0; i < groups->binding_count; i++) {
     ferry_output *output = NULL;
     FERRY_TRY(vector_output(self->accesses[i].writer, *vector++, count, &output, error));
+    if (groups->bindings[i].resumes) FERRY_TRY(write_states(self, i, *vector++, count, error));
     if (ferry_aggregation_finish(self->aggregations[i], self->numbers, count, output, error)) {
       return blame(&groups->bindings[i], error);
     }
@@ -175,7 +224,9 @@ static ferry_status close_grouper(void *state, ferry_error *error) {
     binding_io_close(&self->accesses[i]);
   }
   keys_free(&self->keys);
-
+  duck_reader_free(self->state_reader);
+  duck_writer_free(self->state_writer);
+  ferry_type_release(self->state_type);
   free(self->accesses);
   free(self->aggregations);
   free(self->key_views);

@@ -17,8 +17,8 @@ typedef struct grouping {
   size_t binding_count;
 } grouping;
 
-/// Makes a vector of text for each key, one for each binding and, if the scan is clustered, one of
-/// BIGINT with the number of each group's first row.
+/// Makes a vector of text for each key, one for each binding, another after one that resumes and,
+/// if the scan is clustered, one of BIGINT with the number of each group's first row.
 stage grouping_stage(const grouping *groups);
 
 #endif

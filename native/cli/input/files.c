@@ -68,8 +68,7 @@ static ferry_status refuse_table_format(const char *folder, int length, ferry_er
   if (has_entry(folder, length, ".hoodie")) {
     return ferry_fail(error, FERRY_UNSUPPORTED,
                       "%.*s is a Hudi table. Its Parquet files also hold superseded rows, so they "
-                      "cannot be read as they are. examples/python/hudi_table.py reads the table "
-                      "through Apache's `hudi` package and runs a Java function over it.",
+                      "cannot be read as they are. Give that folder itself as the input.",
                       length, folder);
   }
   if (has_entry(folder, length, "_delta_log")) {

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "cli/hudi/functions.h"
 #include "cli/input/names.h"
 
 input_column *input_add(input *in, const char *name, origin from, const char *type) {
@@ -23,17 +24,35 @@ void input_set_relation(input *in, const char *reader) {
   in->relation = arena_format("%s AS file(%s)", reader, arena_take(&aliases));
 }
 
-static ferry_status open_parquet(input *in, ferry_error *error) {
-  const char *files = files_sql_list(&in->files, 0, in->files.paths.count);
-  const char *reader =
-      arena_format("read_parquet(%s, union_by_name = true, hive_partitioning = false)", files);
+static ferry_status open_typed(input *in, const char *reader, ferry_error *error) {
   text_list found = {0};
   ferry_status status = query_describe(&in->db, arena_format("FROM %s", reader), &found, error);
   for (size_t i = 0; i < found.count; i += 2)
     input_add(in, found.items[i], ORIGIN_TYPED, found.items[i + 1]);
   text_list_free(&found);
-  FERRY_TRY(status);
   input_set_relation(in, reader);
+  return status;
+}
+
+static ferry_status open_hudi(input *in, ferry_error *error) {
+  const data_settings *settings = in->settings;
+  hudi_spec spec = {0};
+  spec_add(&spec, "table", settings->input);
+  spec_add(&spec, "as_of", settings->as_of);
+  spec_add(&spec, "since", settings->since);
+  spec_add(&spec, "read_optimized", settings->read_optimized ? "true" : NULL);
+  spec_add(&spec, "meta_columns", settings->meta_columns ? "true" : NULL);
+  const char *reader = hudi_scan(&spec);
+  in->files.format.format = FORMAT_PARQUET;
+  FERRY_TRY(hudi_register(&in->db, error));
+  return open_typed(in, reader, error);
+}
+
+static ferry_status open_parquet(input *in, ferry_error *error) {
+  const char *files = files_sql_list(&in->files, 0, in->files.paths.count);
+  const char *reader =
+      arena_format("read_parquet(%s, union_by_name = true, hive_partitioning = false)", files);
+  FERRY_TRY(open_typed(in, reader, error));
   // DuckDB would read such a column as DOUBLE.
   const char *wide = NULL;
   const char *sql =
@@ -68,6 +87,13 @@ ferry_status input_open(input *in, const data_settings *settings, const text_lis
   const char *limit =
       settings->memory_mib > 0 ? arena_format("%" PRId64 "MiB", settings->memory_mib) : "50%";
   FERRY_TRY(query_run(in->db.reading, arena_format("SET memory_limit = '%s'", limit), NULL, error));
+  if (hudi_is_table(settings->input)) return open_hudi(in, error);
+  if (settings->as_of || settings->since || settings->read_optimized || settings->meta_columns) {
+    return fail_usage(error,
+                      "--as-of, --since, --read-optimized and --meta-columns are for a Hudi table, "
+                      "and %s is none",
+                      in->label);
+  }
   FERRY_TRY(files_find(settings, in->db.scratch->path, &in->files, error));
   data_format format = in->files.format.format;
   ferry_status status = format == FORMAT_CSV     ? input_open_csv(in, wanted, error)

@@ -18,6 +18,9 @@ typedef struct data_settings {
   int64_t max_row_mib;
   text_list nulls;
   bool keep_empty_strings;
+  const char *as_of, *since;  ///< These four are for a Hudi table.
+  bool read_optimized, meta_columns;
+  bool has_sink;  ///< The rows go to no file; see output.h.
   const char *output;
   const char *output_format;
   text_list partition_by;
@@ -43,7 +46,12 @@ typedef struct data_settings {
   {"decimal", "point|comma", "How to read 1.234 and 1,234", .text = &(s).decimal}, \
   {"date-order", "dmy|mdy", "How to read 01/02/2024", .text = &(s).date_order}, \
   {"max-row-mib", "N", "The longest row of a CSV or JSON file. Default: 4", \
-   .number = &(s).max_row_mib}
+   .number = &(s).max_row_mib}, \
+  {"as-of", "INSTANT", "Read a Hudi table as it was then", .text = &(s).as_of}, \
+  {"since", "INSTANT", "Read only its rows that later commits wrote", .text = &(s).since}, \
+  {"read-optimized", NULL, "Read only its base files, without their logs", \
+   .flag = &(s).read_optimized}, \
+  {"meta-columns", NULL, "Read Hudi's own columns too", .flag = &(s).meta_columns}
 
 #define DATA_OPTIONS(s) \
   {"output", "OUT", "Write here, not to standard output", 'o', .text = &(s).output}, \

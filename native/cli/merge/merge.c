@@ -1,5 +1,6 @@
 
 #include "cli/commands.h"
+#include "cli/hudi/into.h"
 #include "cli/merge/plan.h"
 
 static const char DESCRIPTION[] =
@@ -16,16 +17,27 @@ static const char DESCRIPTION[] =
     "                            Merge column by column. By default the latest row wins\n"
     "  fields.COL.aggregate-function=NAME\n"
     "                            A shipped aggregate without its ferry_, such as sum or max, or a\n"
-    "                            class from --jar. Default: last_non_null_value";
+    "                            class from --jar. Default: last_non_null_value\n"
+    "\n"
+    "--into creates the table if need be, and otherwise takes these from it. It also has:\n"
+    "\n"
+    "  type=cow|mor              Copy-on-write, the default, or merge-on-read\n"
+    "  hoodie.datasource.write.operation=upsert|insert|bulk_insert|delete";
 
 typedef struct merge {
   function_source source;
   property_list sets, types;
+  const char *into, *batch_id;
   data_settings settings;
 } merge;
 
 static ferry_status execute(void *context, ferry_error *error) {
   const merge *self = context;
+  if (self->into != NULL) {
+    hudi_target table = {self->into, self->batch_id, self->sets, .types = self->types};
+    return hudi_merge_into(&table, self->settings, &self->source, error);
+  }
+  if (self->batch_id != NULL) return fail_usage(error, "--batch-id needs --into");
   merge_rules rules;
   job work = {0};
   ferry_function *early = NULL;
@@ -51,13 +63,17 @@ int merge_command(int argc, char **argv) {
   merge self = {.settings = DATA_SETTINGS_DEFAULTS};
   const option options[] = {
       {"set", "KEY=VALUE", "A setting. Repeats", .pairs = &self.sets},
+      {"into", "TABLE", "Merge into the Hudi table in this folder, as one commit",
+       .text = &self.into},
+      {"batch-id", "ID", "Do nothing if the table has had a batch of this id",
+       .text = &self.batch_id},
       JAR_OPTIONS(self.source),
       SESSION_OPTIONS,
       {"type", "COL=TYPE", "What to compare or aggregate a column as. Repeats",
        .pairs = &self.types},
       DATA_OPTIONS(self.settings),
       {0}};
-  const command_line line = {.usage = "--set KEY=VALUE ... [OPTIONS] INPUT [-o OUT]",
+  const command_line line = {.usage = "--set KEY=VALUE ... [OPTIONS] INPUT [-o OUT | --into TABLE]",
                              .description = DESCRIPTION,
                              .options = options,
                              .operand = &self.settings.input,

@@ -1,6 +1,7 @@
 #include "cli/merge/plan.h"
 
 #include "cli/apply/grouping.h"
+#include "cli/input/names.h"
 #include "cli/merge/deletes.h"
 
 typedef struct column_rule {
@@ -82,11 +83,9 @@ static ferry_status profile_columns(merger *self, ferry_error *error) {
   return profile_input(in, error);
 }
 
-// Adds a field that holds a column as what it is compared as. As text, 9 would come after 10.
-static ferry_status add_compared(merger *self, input_column *column, argument *out,
+ferry_status merge_compared_type(const input *in, const input_column *column, const char **out,
                                  ferry_error *error) {
-  const char *type = known_type(self, column);
-  const char *warning = type == NULL ? profile_warning(column) : NULL;
+  const char *warning = profile_warning(column);
   if (warning != NULL) {
     return ferry_fail(error, FERRY_BAD_VALUE,
                       "%s. Name a cell that means NULL with --null, or compare the "
@@ -94,7 +93,15 @@ static ferry_status add_compared(merger *self, input_column *column, argument *o
                       warning,
                       strchr(column->name, '=') ? arena_quoted(column->name, '"') : column->name);
   }
-  if (type == NULL) type = profile_compared_type(&self->work->in, column, "--type");
+  *out = profile_compared_type(in, column, "--type");
+  return FERRY_OK;
+}
+
+// Adds a field that holds a column as what it is compared as. As text, 9 would come after 10.
+static ferry_status add_compared(merger *self, input_column *column, argument *out,
+                                 ferry_error *error) {
+  const char *type = known_type(self, column);
+  if (type == NULL) FERRY_TRY(merge_compared_type(&self->work->in, column, &type, error));
   *out = (argument){.field = scan_add_typed(&self->work->plan, column, type)};
   return FERRY_OK;
 }
@@ -188,6 +195,17 @@ static ferry_status bind_column(merger *self, input_column *column, binding *out
   return bind_class(self, name, &value, 1, out, error);
 }
 
+const char *merge_state_name(const char *column) { return arena_format("_ferry_state_%s", column); }
+
+static void resume(merger *self, binding *bound, size_t index) {
+  job *work = self->work;
+  input_column *states = &work->in.columns[self->written + 2 * index];
+  bound->resumes = true;
+  bound->states_field = scan_add_typed(&work->plan, states, "BLOB");
+  bound->skips_field = scan_add_typed(&work->plan, states + 1, "BOOLEAN");
+  output_add_column(&work->out, states->name, output_add_vector(&work->out, "BLOB"), "BLOB", NULL);
+}
+
 static ferry_status add_column(merger *self, input_column *column, ferry_error *error) {
   column_rule *rule = rule_of(self, column);
   if (!rule->key) {
@@ -201,6 +219,8 @@ static ferry_status add_column(merger *self, input_column *column, ferry_error *
     rule->vector = output_add_vector(&self->work->out, rule->type);
   }
   output_add_column(&self->work->out, column->name, rule->vector, rule->type, rule->written_as);
+  int resumed = names_find(&self->rules->resumed, column->name);
+  if (resumed >= 0) resume(self, &self->bindings[self->binding_count - 1], resumed);
   return FERRY_OK;
 }
 
@@ -230,7 +250,8 @@ static ferry_status plan_and_run(void *context, ferry_error *error) {
 
 ferry_status merge_execute(job *work, const merge_rules *rules, const function_source *source,
                            property_list types, ferry_error *error) {
-  merger self = {work, rules, source, types, .written = work->in.names.count};
+  merger self = {work, rules, source, types,
+                 .written = work->in.names.count - 2 * rules->resumed.count};
   input_add_members(&work->in, &rules->keys);
   input_add_members(&work->in, &rules->partitions);
   input_add_members(&work->in, &rules->ordering);

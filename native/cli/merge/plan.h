@@ -10,4 +10,11 @@
 ferry_status merge_execute(job *work, const merge_rules *rules, const function_source *source,
                            property_list types, ferry_error *error);
 
+/// What to compare a column of text as, given its whole profile. It may refuse stray cells.
+ferry_status merge_compared_type(const input *in, const input_column *column, const char **out,
+                                 ferry_error *error);
+
+/// The name of the column that has another's partial states. In the arena.
+const char *merge_state_name(const char *column);
+
 #endif

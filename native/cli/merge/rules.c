@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "base/shipped.h"
+#include "cli/input/names.h"
 
 typedef enum topic {
   TOPIC_KEY,
@@ -249,7 +250,13 @@ ferry_status rules_read(property_list settings, bool has_jars, merge_rules *rule
   return read_topics(values, effects, rules, error);
 }
 
+const char *rules_function_of(const merge_rules *rules, const char *column) {
+  int index = names_find(&rules->columns, column);
+  return index >= 0 ? rules->functions.items[index] : NULL;
+}
+
 void rules_free(merge_rules *rules) {
+  text_list_free(&rules->resumed);
   text_list_free(&rules->keys);
   text_list_free(&rules->partitions);
   text_list_free(&rules->ordering);

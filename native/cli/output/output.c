@@ -8,6 +8,10 @@
 
 ferry_status output_open(output *out, const data_settings *settings, ferry_error *error) {
   *out = (output){settings, .format = format_named(settings->output_format, settings->output)};
+  if (settings->has_sink) {
+    out->format.format = FORMAT_PARQUET;
+    return FERRY_OK;
+  }
   bool folder = settings->partition_by.count > 0;
   FERRY_TRY(target_open(&out->to, settings->output, folder, error));
   if (out->format.format == FORMAT_UNKNOWN) {
@@ -114,7 +118,18 @@ static const char *format_options(named_format format, bool folder) {
   return folder ? "json" : "csv, HEADER false, DELIMITER e'\\n', QUOTE '', ESCAPE ''" TEXT_BATCHES;
 }
 
+static ferry_status write_to_sink(output *out, database *db, batch_source source,
+                                  ferry_error *error) {
+  source.threads = 1;
+  source.ordered = true;
+  out->reorders = false;
+  const char *rows = NULL;
+  FERRY_TRY(feed_register(db, db->writing, source, &rows, error));
+  return out->sink.take(out->sink.context, query(out, rows, false), error);
+}
+
 ferry_status output_write(output *out, database *db, batch_source source, ferry_error *error) {
+  if (out->sink.take != NULL) return write_to_sink(out, db, source, error);
   bool folder = out->settings->partition_by.count > 0;
   const char *placing = "USE_TMP_FILE false";
   if (folder) FERRY_TRY(partition_options(out, &placing, error));

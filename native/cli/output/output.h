@@ -5,10 +5,17 @@
 #include "cli/input/settings.h"
 #include "cli/output/target.h"
 
+/// Takes a query of the rows, in place of a file. It must run that on one thread, and once.
+typedef struct output_sink {
+  ferry_status (*take)(void *context, const char *query, ferry_error *error);
+  void *context;
+} output_sink;
+
 typedef struct output {
   const data_settings *settings;
   named_format format;
   target to;
+  output_sink sink;        ///< To be set if the settings say so. It gets the types of Parquet.
   text_list vector_types;  ///< Of the batches that it is given.
   text_list names;
   ferry_bytes columns;  ///< For each name, an expression over the vectors.

@@ -10,6 +10,7 @@
 #include "cli/interrupt.h"
 #include "cli/sql/copy.h"
 #include "cli/sql/hiveql.h"
+#include "cli/sql/hudi.h"
 #include "cli/sql/json.h"
 #include "cli/sql/lateral.h"
 #include "cli/sql/rewrite.h"
@@ -43,6 +44,7 @@ ferry_status sql_session_open(sql_session *session, const char *catalog, ferry_e
   }
   FERRY_TRY(sql_register_json_function(host->connection, error));
   FERRY_TRY(tables_add_catalog(&session->db, host->host.catalog, error));
+  FERRY_TRY(sql_register_hudi(&session->db, error));
   return duck_v2_register_scripts(host, error);
 }
 

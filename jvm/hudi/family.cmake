@@ -1,0 +1,6 @@
+list(APPEND family_properties hudi_version)
+option(FERRY_HUDI "Build the module for Hudi tables" ${FERRY_HIVE})
+if(FERRY_HUDI)
+  list(APPEND modules hudi)
+  list(APPEND family_jars hudi/target/ferry-hudi.jar)
+endif()

@@ -1,0 +1,70 @@
+package dev.ferry.hudi.load;
+
+import dev.ferry.runtime.error.Failure;
+import dev.ferry.runtime.error.Status;
+import dev.ferry.runtime.load.Family;
+import dev.ferry.runtime.load.Jar;
+import dev.ferry.runtime.load.Parts;
+import dev.ferry.runtime.load.Platform;
+import dev.ferry.runtime.plan.Settings;
+import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Offers this module's classes as plain functions, given the property {@code hudi_version}. */
+public final class HudiFamily implements Family {
+  private Platform platform;
+
+  @Override
+  public Platform platformFor(
+      String className, Set<String> ancestry, List<Jar> jars, Settings settings) {
+    String version = settings.properties().get("hudi_version");
+    if (version != null && !version.equals("1")) {
+      throw new Failure(Status.INVALID, "hudi_version is '" + version + "', and ferry runs Hudi 1");
+    }
+    return version == null ? null : platform();
+  }
+
+  private synchronized Platform platform() {
+    if (platform == null) {
+      URL[] path = classPath(List.of(Parts.folder("hudi"), Parts.folder("hadoop")));
+      // Hudi sizes objects with JOL, which would start another JVM to attach to this one.
+      System.setProperty("jol.skipDynamicAttach", "true");
+      System.setProperty("jol.skipHotspotSAAttach", "true");
+      ClassLoader loader = new URLClassLoader("hudi", path, Family.class.getClassLoader());
+      platform = new Platform("hudi", loader, Platform.PLAIN.conventions());
+    }
+    return platform;
+  }
+
+  private static URL[] classPath(List<Path> folders) {
+    List<URL> path = new ArrayList<>();
+    path.add(HudiFamily.class.getProtectionDomain().getCodeSource().getLocation());
+    for (Path folder : folders) {
+      try (Stream<Path> jars = Files.list(folder)) {
+        for (Path jar : jars.sorted().toList()) {
+          path.add(jar.toUri().toURL());
+        }
+      } catch (IOException e) {
+        throw new Failure(Status.IO, "cannot read the jars of " + folder + ": " + e);
+      }
+    }
+    return path.toArray(URL[]::new);
+  }
+
+  @Override
+  public boolean isBase(String type) {
+    return false;
+  }
+
+  @Override
+  public boolean isPart(String type) {
+    return false;
+  }
+}

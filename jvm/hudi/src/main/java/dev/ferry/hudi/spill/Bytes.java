@@ -1,0 +1,50 @@
+package dev.ferry.hudi.spill;
+
+import java.io.OutputStream;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+
+/** A growing array for one thread. It holds entries, each of which begins with its own length. */
+public final class Bytes extends OutputStream {
+  private static final VarHandle INTS =
+      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
+
+  public byte[] array;
+  public int length;
+
+  public Bytes(int capacity) {
+    array = new byte[capacity];
+  }
+
+  public static int intAt(byte[] array, int at) {
+    return (int) INTS.get(array, at);
+  }
+
+  public static void setInt(byte[] array, int at, int value) {
+    INTS.set(array, at, value);
+  }
+
+  /** Makes it longer, and returns where the new bytes begin. */
+  public int extend(int count) {
+    int start = length;
+    length = Math.addExact(start, count);
+    if (length > array.length) {
+      array = Arrays.copyOf(array, Math.max(length, array.length * 2));
+    }
+    return start;
+  }
+
+  @Override
+  public void write(int value) {
+    int at = extend(1);
+    array[at] = (byte) value;
+  }
+
+  @Override
+  public void write(byte[] from, int start, int count) {
+    int at = extend(count);
+    System.arraycopy(from, start, array, at, count);
+  }
+}

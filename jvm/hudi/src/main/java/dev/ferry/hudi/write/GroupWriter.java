@@ -1,0 +1,208 @@
+package dev.ferry.hudi.write;
+
+import dev.ferry.hudi.read.SliceRows;
+import dev.ferry.hudi.read.Snapshot;
+import dev.ferry.hudi.spill.Cursor;
+import dev.ferry.hudi.spill.Entry;
+import dev.ferry.runtime.error.Failure;
+import dev.ferry.runtime.error.Status;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.avro.Schema;
+import org.apache.avro.generic.GenericData;
+import org.apache.avro.generic.GenericDatumReader;
+import org.apache.avro.generic.GenericRecord;
+import org.apache.avro.generic.IndexedRecord;
+import org.apache.avro.io.BinaryDecoder;
+import org.apache.avro.io.DecoderFactory;
+import org.apache.avro.util.Utf8;
+import org.apache.hudi.client.WriteStatus;
+import org.apache.hudi.common.fs.FSUtils;
+import org.apache.hudi.common.model.HoodieAvroIndexedRecord;
+import org.apache.hudi.common.model.HoodieEmptyRecord;
+import org.apache.hudi.common.model.HoodieKey;
+import org.apache.hudi.common.model.HoodieRecord;
+import org.apache.hudi.common.model.HoodieRecordLocation;
+import org.apache.hudi.common.model.HoodieWriteStat;
+import org.apache.hudi.common.util.SizeEstimator;
+import org.apache.hudi.io.HoodieAppendHandle;
+
+/** Writes one file group's part of a commit: a base file, or a log. */
+final class GroupWriter {
+  private static final int KEY = HoodieRecord.RECORD_KEY_META_FIELD_ORD;
+
+  private final Commit commit;
+  private final Snapshot snapshot;
+  private final Group group;
+  private final String partition;
+  private final int task;
+  private final GenericDatumReader<GenericRecord> decoding;
+  private BinaryDecoder decoder;
+
+  /** {@code task} is different for each group of the commit. */
+  GroupWriter(Commit commit, Snapshot snapshot, Group group, String partition, int task) {
+    this.commit = commit;
+    this.snapshot = snapshot;
+    this.group = group;
+    this.partition = partition;
+    this.task = task;
+    Schema schema = commit.writer.schema();
+    decoding =
+        new GenericDatumReader<>(schema, schema, new GenericData().setFastReaderEnabled(true));
+  }
+
+  List<HoodieWriteStat> write() throws IOException, InterruptedException {
+    return group.isRewritten ? List.of(writeBaseFile()) : writeLog();
+  }
+
+  private GenericRecord rowOf(Entry entry) throws IOException, InterruptedException {
+    Workers.checkStopped();
+    Progress.advance(entry.length());
+    decoder =
+        DecoderFactory.get()
+            .binaryDecoder(entry.array, entry.rowStart(), entry.rowLength(), decoder);
+    return decoding.read(null, decoder);
+  }
+
+  private HoodieWriteStat writeBaseFile() throws IOException, InterruptedException {
+    long inserts = group.inserts == null ? 0 : group.inserts.count();
+    String id =
+        group.slice != null
+            ? group.slice.getFileId()
+            : FSUtils.createNewFileId(FSUtils.createNewFileIdPfx(), 0);
+    BaseFile file = new BaseFile(commit, partition, id, task, group.work());
+    long updates = 0;
+    try (file) {
+      if (group.slice != null) {
+        updates = copyAndChange(file);
+      }
+      if (inserts > 0) {
+        Cursor rows = group.inserts.read();
+        for (Entry entry; (entry = rows.next()) != null; ) {
+          file.add(entry.key(), rowOf(entry));
+        }
+      }
+    }
+    HoodieWriteStat stat = file.stat();
+    stat.setNumInserts(inserts);
+    stat.setNumUpdateWrites(updates);
+    stat.setNumDeletes(group.changes.count() - updates);
+    if (group.slice != null) {
+      stat.setPrevCommit(group.slice.getBaseInstantTime());
+    }
+    return stat;
+  }
+
+  /**
+   * Returns how many rows it changed. If the stored rows are in their keys' order, they stay so.
+   */
+  private long copyAndChange(BaseFile file) throws IOException, InterruptedException {
+    long[] hashes = new long[Math.toIntExact(group.changes.count())];
+    Cursor changes = group.changes.read();
+    Arrays.setAll(hashes, i -> changes.next().keyHash());
+    Arrays.sort(hashes);
+    Changes pending = new Changes(file);
+    long replaced = 0;
+    Schema whole = commit.writer.schemaWithMetaColumns();
+    try (SliceRows rows = new SliceRows(snapshot, group.slice, whole, whole)) {
+      for (IndexedRecord row; (row = rows.next()) != null; ) {
+        Workers.checkStopped();
+        Utf8 key = StoredKeys.text(row.get(KEY));
+        if (Arrays.binarySearch(hashes, Entry.hash(key.getBytes(), key.getByteLength())) < 0) {
+          file.copy(key.toString(), row);
+        } else {
+          replaced++;
+          pending.writeUpTo(key);
+        }
+      }
+    }
+    pending.writeUpTo(null);
+    Progress.advance(group.storedBytes());
+    if (replaced != group.replaced) {
+      throw new Failure(
+          Status.IO,
+          "the file group %s has %d rows with the batch's keys, not the %d that were found before"
+              .formatted(group.slice.getFileId(), replaced, group.replaced));
+    }
+    return pending.written;
+  }
+
+  private final class Changes {
+    private final BaseFile file;
+    private final Cursor rest = group.changes.read();
+    private Entry next = rest.next();
+    long written;
+
+    Changes(BaseFile file) {
+      this.file = file;
+    }
+
+    /** Null stands for the end. */
+    void writeUpTo(Utf8 key) throws IOException, InterruptedException {
+      while (next != null
+          && (key == null || next.compareKey(key.getBytes(), key.getByteLength()) <= 0)) {
+        if (!next.has(Entry.DELETES)) {
+          file.add(next.key(), rowOf(next));
+          written++;
+        }
+        next = rest.next();
+      }
+    }
+  }
+
+  @SuppressWarnings({"rawtypes", "unchecked"}) // As in Hudi's own signatures.
+  private List<HoodieWriteStat> writeLog() throws IOException, InterruptedException {
+    // As objects, rows take several times their encoded size.
+    long rowBytes = 512 + 8 * group.changes.bytes() / group.changes.count();
+    HoodieAppendHandle log =
+        new HoodieAppendHandle(
+            commit.writer.config(),
+            commit.instant,
+            commit.table,
+            partition,
+            group.slice.getFileId(),
+            Commit.taskNumbered(task)) {
+          @Override
+          protected SizeEstimator<HoodieRecord> getSizeEstimator() {
+            return record -> rowBytes;
+          }
+        };
+    HoodieRecordLocation place =
+        new HoodieRecordLocation(group.slice.getBaseInstantTime(), group.slice.getFileId());
+    List<WriteStatus> statuses;
+    try {
+      Cursor changes = group.changes.read();
+      for (Entry entry; (entry = changes.next()) != null; ) {
+        HoodieKey key = new HoodieKey(entry.key(), partition);
+        HoodieRecord record =
+            entry.has(Entry.DELETES)
+                ? new HoodieEmptyRecord<>(key, HoodieRecord.HoodieRecordType.AVRO)
+                : new HoodieAvroIndexedRecord(key, rowOf(entry));
+        record.unseal();
+        record.setCurrentLocation(place);
+        log.write(record, commit.writer.schema(), commit.writer.config().getProps());
+      }
+    } finally {
+      statuses = log.close();
+    }
+    List<HoodieWriteStat> stats = new ArrayList<>();
+    long written = 0;
+    for (WriteStatus status : statuses) {
+      stats.add(status.getStat());
+      written += status.getStat().getNumWrites() + status.getStat().getNumDeletes();
+    }
+    // The handle notes a row's failure and goes on.
+    if (written != group.changes.count() || statuses.stream().anyMatch(WriteStatus::hasErrors)) {
+      Throwable cause =
+          statuses.stream()
+              .flatMap(each -> each.getErrors().values().stream())
+              .findFirst()
+              .orElse(null);
+      throw new IOException(
+          "a log of the file group " + group.slice.getFileId() + " failed", cause);
+    }
+    return stats;
+  }
+}
