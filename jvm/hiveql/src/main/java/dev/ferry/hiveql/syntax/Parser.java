@@ -1,5 +1,8 @@
 package dev.ferry.hiveql.syntax;
 
+import org.apache.hadoop.hive.ql.Context;
+import java.lang.reflect.Field;
+import org.objenesis.ObjenesisStd;
 import java.lang.reflect.InvocationTargetException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -20,7 +23,7 @@ final class Parser {
       ASTNode tree =
           Line.CURRENT == Line.V4_0
               ? parseWith(conf, statement)
-              : new ParseDriver().parse(statement);
+              : new ParseDriver().parse(statement, contextOf(conf));
       while (tree.getToken() == null) {
         tree = (ASTNode) tree.getChild(0);
       }
@@ -34,7 +37,16 @@ final class Parser {
     }
   }
 
-  private static ASTNode parseWith(HiveConf conf, String statement)
+  // The parser reads its settings from a Context, whose constructor wants scratch folders.
+private static Context contextOf(HiveConf conf) throws ReflectiveOperationException {
+  Context context = new ObjenesisStd(false).newInstance(Context.class);
+  Field field = Context.class.getDeclaredField("conf");
+  field.setAccessible(true);
+  field.set(context, conf);
+  return context;
+}
+
+private static ASTNode parseWith(HiveConf conf, String statement)
       throws ReflectiveOperationException {
     Object result =
         ParseDriver.class
