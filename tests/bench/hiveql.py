@@ -28,7 +28,7 @@ SPARK_SETTINGS = {
 }
 FUNCTION = [
     f"ADD JAR {JARS / 'hive-testing.jar'}",
-    "CREATE TEMPORARY FUNCTION total AS 'dev.ferry.testing.hive.Reducers$Exact'",
+    "CREATE TEMPORARY FUNCTION total AS 'dev.ferry.testing.hive.Total'",
 ]
 # Each gives one number, which both engines must agree on.
 QUERIES = {

@@ -30,10 +30,11 @@ public final class HostedSession {
     return state;
   }
 
-  /** Gives the session a new query id, and a new current timestamp. */
+  /** Tells functions of a new query: its id, its database and its current timestamp. */
   public static void beginQuery() {
     Instant now = Instant.now().truncatedTo(ChronoUnit.MILLIS);
     state.getConf().set("hive.query.id", state.getUserName() + "_" + now.toEpochMilli());
+    state.getConf().set("hive.current.database", state.getCurrentDatabase());
     Session.setQueryTime(state, now);
   }
 

@@ -38,7 +38,9 @@ record Outcome(String what, List<String> details) {
       return failed(statusOf(refusal.getMessage()), refusal.line(), refusal.getMessage(), "");
     }
     if (thrown instanceof Command.Unserved unserved) {
-      return failed(TASK_FAILED, 0, unserved.getMessage(), unserved.trace());
+      // The user never wrote the function that holds an expression, nor knows the order of its rows.
+      String message = unserved.getMessage().replaceFirst("^hive_\\w+: (row \\d+: )?", "");
+      return failed(TASK_FAILED, 0, message, unserved.trace());
     }
     if (thrown instanceof CommandFailure || thrown instanceof Failure) {
       return failed(COMMAND_FAILED, 0, thrown.getMessage(), "");
