@@ -7,7 +7,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.hive.conf.HiveConf;
-import org.apache.hadoop.hive.ql.metadata.Hive;
 import org.apache.hadoop.hive.ql.session.SessionState;
 
 /**
@@ -50,7 +49,4 @@ public final class HostedSession {
   static SessionState state() {
     return state;
   }
-
-  /** The type checker makes a Hive only for its settings, and that would list a metastore. */
-  public static void skipMetastore(Hive unused) {}
 }

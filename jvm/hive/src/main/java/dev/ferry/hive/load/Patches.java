@@ -15,6 +15,7 @@ import org.objectweb.asm.Type;
  */
 final class Patches extends ClassVisitor {
   private static final String ADAPTER = "dev/ferry/hive/";
+  private static final String TYPE_CHECKER = ".TypeCheckProcFactory$";
 
   /** For each class, its methods and the adapter's static ones that run in their place. */
   private static final Map<String, Map<String, String>> REPLACED =
@@ -23,8 +24,6 @@ final class Patches extends ClassVisitor {
           Map.of("get", "Task.currentState", "getSessionConf", "Task.currentConf"),
           "org.apache.hadoop.hive.ql.exec.MapredContext",
           Map.of("get", "Task.currentContext"),
-          "org.apache.hadoop.hive.ql.metadata.Hive",
-          Map.of("registerAllFunctionsOnce", "HostedSession.skipMetastore"),
           "org.apache.hadoop.util.Shell",
           Map.of("isSetsidSupported", "Task.hasSetsid"),
           "org.apache.hadoop.io.Text",
@@ -44,7 +43,7 @@ final class Patches extends ClassVisitor {
   }
 
   static boolean concern(String className) {
-    return REPLACED.containsKey(className);
+    return REPLACED.containsKey(className) || className.contains(TYPE_CHECKER);
   }
 
   static byte[] apply(String className, byte[] bytes) {
@@ -58,6 +57,9 @@ final class Patches extends ClassVisitor {
   public MethodVisitor visitMethod(
       int access, String name, String type, String generic, String[] thrown) {
     MethodVisitor out = super.visitMethod(access, name, type, generic, thrown);
+    if (className.contains(TYPE_CHECKER)) {
+      return new SessionSettings(out);
+    }
     String[] target = REPLACED.get(className).getOrDefault(name, "").split("\\.", -1);
     if (target.length == 1) {
       return name.equals("<clinit>") ? new StartUp(out) : out;
@@ -74,6 +76,23 @@ final class Patches extends ClassVisitor {
     out.visitInsn(Type.getReturnType(type).getOpcode(Opcodes.IRETURN));
     out.visitMaxs(1, 1);
     return null;
+  }
+
+  /** Turns {@code Hive.get().getConf()} into the session's settings, with no metastore. */
+  private static final class SessionSettings extends MethodVisitor {
+    SessionSettings(MethodVisitor out) {
+      super(Opcodes.ASM9, out);
+    }
+
+    @Override
+    public void visitMethodInsn(
+        int opcode, String owner, String name, String type, boolean isInterface) {
+      if (!owner.equals("org/apache/hadoop/hive/ql/metadata/Hive")) {
+        super.visitMethodInsn(opcode, owner, name, type, isInterface);
+      } else if (name.equals("getConf")) {
+        super.visitMethodInsn(Opcodes.INVOKESTATIC, ADAPTER + "Task", "currentConf", type, false);
+      }
+    }
   }
 
   /** Marks a slow initialiser as Hive's own start-up, which no function is to be timed for. */

@@ -21,21 +21,23 @@ final class Aggregates {
 
   record Call(String sql, TypeInfo type) {}
 
+  private final Node node;
+  private final Context context;
   private final Values values;
   private final Relation input;
   private final List<ExprNodeDesc> arguments;
   private final boolean distinct;
   private final String over;
 
-  private Aggregates(Node call, String over, Relation input, Scope scope, Context context) {
+  private Aggregates(
+      Node node, List<ExprNodeDesc> given, String over, Relation input, Context context) {
+    this.node = node;
+    this.context = context;
     this.values = context.values();
     this.input = input;
     this.over = over;
-    distinct = call.is("TOK_FUNCTIONDI");
-    arguments =
-        Binder.arguments(call, scope, context).stream()
-            .map(argument -> distinct ? whole(argument) : argument)
-            .toList();
+    distinct = node.is("TOK_FUNCTIONDI");
+    arguments = given.stream().map(argument -> distinct ? whole(argument) : argument).toList();
   }
 
   /** DuckDB must see the value itself to tell which are distinct. */
@@ -50,24 +52,55 @@ final class Aggregates {
     return function != null && function.isGenericUDAF() && !Windows.isWindow(node);
   }
 
-  /** {@code over} is a window's clause, or empty. */
-  static Call of(Node call, String over, Relation input, Scope scope, Context context) {
-    Aggregates site = new Aggregates(call, over, input, scope, context);
+  static Aggregates at(Node call, Stage input, Context context) {
+    return new Aggregates(
+        call, Binder.arguments(call, input.scope(), context), "", input.relation(), context);
+  }
+
+  /** The same, with a window's clause. */
+  Aggregates over(String clause) {
+    return new Aggregates(node, arguments, clause, input, context);
+  }
+
+  /** The only one. */
+  ExprNodeDesc argument() {
+    return arguments.get(0);
+  }
+
+  /** Whether it has one argument, whose values may be taken more than once. */
+  boolean isPlain() {
+    return arguments.size() == 1
+        && !Expressions.of(argument()).mayKeepState()
+        && Typing.functionOf(node).isBuiltIn();
+  }
+
+  /** As it is written. */
+  Call call() {
+    return translate(Typing.functionOf(node));
+  }
+
+  /** Another of Hive's aggregates in its place. */
+  Call other(String function, List<ExprNodeDesc> given) {
+    return new Aggregates(node, given, over, input, context)
+        .translate(Typing.functionOf(function, node));
+  }
+
+  private Call translate(FunctionInfo function) {
     StandIn.Manner manner =
         new StandIn.Manner(
-            site.distinct,
-            call.is("TOK_FUNCTIONSTAR"),
+            distinct,
+            node.is("TOK_FUNCTIONSTAR"),
             !over.isEmpty(),
             context.isOn("hive.map.aggr", true));
     Aggregate aggregate;
     try {
-      aggregate = new Aggregate(Typing.functionOf(call), new Expressions(site.arguments), manner);
+      aggregate = new Aggregate(function, new Expressions(arguments), manner);
     } catch (HiveException | RuntimeException e) {
-      throw Refusal.of(call, e);
+      throw Refusal.of(node, e);
     }
-    boolean mayBeOwn = site.values.usesOperators() && Expressions.isHives(aggregate.type());
-    String own = mayBeOwn ? site.own(aggregate.type().getSimpleName(), aggregate.result()) : null;
-    return new Call(own != null ? own : site.hives(aggregate), aggregate.result());
+    boolean mayBeOwn = values.usesOperators() && Expressions.isHives(aggregate.type());
+    String own = mayBeOwn ? own(aggregate.type().getSimpleName(), aggregate.result()) : null;
+    return new Call(own != null ? own : hives(aggregate), aggregate.result());
   }
 
   private String hives(Aggregate aggregate) {
@@ -96,14 +129,14 @@ final class Aggregates {
     TypeInfo type = arguments.get(0).getTypeInfo();
     boolean sorts = Kinds.compare(type, type);
     return switch (function) {
-      case "GenericUDAFMin" -> sorts ? call("min", argument(0)) : null;
-      case "GenericUDAFMax" -> sorts ? call("max", argument(0)) : null;
+      case "GenericUDAFMin" -> sorts ? call("min", first()) : null;
+      case "GenericUDAFMax" -> sorts ? call("max", first()) : null;
       case "GenericUDAFSum" -> sum(type, result);
       case "GenericUDAFAverage" -> {
         if (!Kinds.widensToDouble(type) || !Kinds.is(result, "DOUBLE") || distinct) {
           yield null;
         }
-        yield call("avg", argument(0) + "::DOUBLE");
+        yield call("avg", first() + "::DOUBLE");
       }
       default -> null;
     };
@@ -111,7 +144,7 @@ final class Aggregates {
 
   private String count() {
     if (arguments.size() <= 1) {
-      return call("count", arguments.isEmpty() ? "*" : argument(0));
+      return call("count", arguments.isEmpty() ? "*" : first());
     }
     List<String> parts = arguments.stream().map(values::sql).toList();
     return call(
@@ -122,18 +155,18 @@ final class Aggregates {
 
   private String sum(TypeInfo type, TypeInfo result) {
     if (Kinds.isInteger(type)) {
-      return Arithmetic.wrapped(call("sum", argument(0)), result);
+      return Arithmetic.wrapped(call("sum", first()), result);
     }
     if (Kinds.is(type, "FLOAT", "DOUBLE")) {
-      return call("sum", argument(0) + "::DOUBLE");
+      return call("sum", first() + "::DOUBLE");
     }
     return Kinds.is(type, "DECIMAL") && Kinds.precision(type) <= MOST_SUMMED_DIGITS
-        ? "TRY_CAST(" + call("sum", argument(0)) + " AS " + Carriers.sqlType(result) + ")"
+        ? "TRY_CAST(" + call("sum", first()) + " AS " + Carriers.sqlType(result) + ")"
         : null;
   }
 
-  private String argument(int index) {
-    return values.selected(arguments.get(index), input);
+  private String first() {
+    return values.selected(argument(), input);
   }
 
   private String call(String function, String list) {

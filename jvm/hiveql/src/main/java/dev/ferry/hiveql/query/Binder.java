@@ -38,7 +38,8 @@ final class Binder {
   /** Hive allows a stateful function in the select list alone. */
   static ExprNodeDesc type(Node expression, Scope scope, Context context, boolean allowsState) {
     Binder binder = new Binder(context);
-    return Typing.check(binder.bind(expression, scope), binder.slots, allowsState);
+    ExprNodeDesc value = Typing.check(binder.bind(expression, scope), binder.slots, allowsState);
+    return context.isCostBased() ? CostBased.rewrite(value) : value;
   }
 
   /** The arguments of an aggregate, a window or a table function. */

@@ -4,10 +4,8 @@ import dev.ferry.hiveql.syntax.Node;
 import dev.ferry.hiveql.syntax.Refusal;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.apache.hadoop.hive.conf.HiveConf;
 
 /**
@@ -21,45 +19,53 @@ record Context(
     Values values,
     Tables tables,
     HiveConf conf,
+    boolean isCostBased,
     String database,
     Map<String, Definition> named,
     List<String> views,
     Scope outer) {
 
-  /** A TOK_SUBQUERY of a WITH clause, and what it sees. */
-  record Definition(Node subquery, Context context) {}
+  /** A TOK_SUBQUERY of a WITH clause, with all of that clause's and what is around it. */
+  record Definition(Node subquery, List<Node> clause, Context around) {
+    /** It sees the others of its clause, but not itself, so no cycle can be followed. */
+    Context context() {
+      return around.with(clause.stream().filter(other -> !other.equals(subquery)).toList());
+    }
+  }
 
-  Context(Values values, Tables tables, HiveConf conf) {
-    this(values, tables, conf, tables.currentDatabase(), Map.of(), List.of(), null);
+  Context(Values values, Tables tables, HiveConf conf, boolean isCostBased) {
+    this(values, tables, conf, isCostBased, tables.currentDatabase(), Map.of(), List.of(), null);
   }
 
   /** {@code clause} may be null. */
   Context with(Node clause) {
-    Context context = this;
-    Set<String> seen = new HashSet<>();
-    for (Node subquery : clause == null ? List.<Node>of() : clause.children()) {
-      if (!seen.add(subquery.child(1).name())) {
-        throw new Refusal(
-            subquery.child(1), "Ambiguous table alias '" + subquery.child(1).name() + "'");
+    return clause == null ? this : with(clause.children());
+  }
+
+  private Context with(List<Node> subqueries) {
+    Map<String, Definition> own = new HashMap<>();
+    for (Node subquery : subqueries) {
+      Node name = subquery.child(1);
+      if (own.put(name.name(), new Definition(subquery, subqueries, this)) != null) {
+        throw new Refusal(name, "Ambiguous table alias '" + name.name() + "'");
       }
-      Map<String, Definition> more = new HashMap<>(context.named);
-      more.put(subquery.child(1).name(), new Definition(subquery, context));
-      context = new Context(values, tables, conf, database, more, views, outer);
     }
-    return context;
+    named.forEach(own::putIfAbsent);
+    return new Context(values, tables, conf, isCostBased, database, own, views, outer);
   }
 
   Context within(Scope scope) {
-    return new Context(values, tables, conf, database, named, views, scope);
+    return new Context(values, tables, conf, isCostBased, database, named, views, scope);
   }
 
-  Context inView(String name, String itsDatabase, Node where) {
+  Context inView(String name, String itsDatabase, Node query) {
     List<String> path = new ArrayList<>(views);
     path.add(name);
     if (views.contains(name)) {
-      throw new Refusal(where, "Recursive view " + String.join(" -> ", path));
+      throw new Refusal("Recursive view " + String.join(" -> ", path));
     }
-    return new Context(values, tables, conf, itsDatabase, Map.of(), path, null);
+    boolean stays = isCostBased && CostBased.takes(query, conf);
+    return new Context(values, tables, conf, stays, itsDatabase, Map.of(), path, null);
   }
 
   Scope scopeOf(Relation relation) {

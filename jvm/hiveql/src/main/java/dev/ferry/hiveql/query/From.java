@@ -97,9 +97,9 @@ final class From {
 
   private static Selection view(Source source, String name, Node where, Context context) {
     Source.View view = source.view();
-    Context inside = context.inView(name, view.database(), where);
     try {
-      Selection rows = Select.nested(Node.parse(view.query(), context.conf()), inside);
+      Node query = Node.parse(view.query(), context.conf());
+      Selection rows = Select.nested(query, context.inView(name, view.database(), query));
       List<String> now = rows.outputs().stream().map(Selection.Output::name).toList();
       if (now.size() != view.selected().size()) {
         if (!now.containsAll(view.selected())) {

@@ -96,7 +96,16 @@ final class Grouping {
       throw Refusal.of(call, e);
     }
     if (!computed.containsKey(scope.key(call))) {
-      Aggregates.Call made = Aggregates.of(call, "", input, scope, context);
+      Aggregates site = Aggregates.at(call, new Stage(input, scope), context);
+      Aggregates.Call made = site.call();
+      String name = call.child(0).name();
+      if (context.isCostBased()
+          && site.isPlain()
+          && (!call.is("TOK_FUNCTIONDI") || name.equals("avg"))) {
+        Node sum =
+            call.with(List.of(Node.of("Identifier", "sum", List.of()), call.child(1).copy()));
+        made = Reductions.of(name, site, made, computed.containsKey(scope.key(sum)), context);
+      }
       computed.put(scope.key(call), output(made.sql(), made.type(), null));
     }
   }

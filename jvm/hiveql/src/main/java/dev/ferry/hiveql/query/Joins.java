@@ -83,7 +83,7 @@ final class Joins {
   }
 
   /** The columns of both, whose tables must have different names. */
-  static List<Named> beside(List<Named> left, List<Named> right, Node where) {
+  private static List<Named> beside(List<Named> left, List<Named> right, Node where) {
     for (String table : right.stream().map(Named::table).distinct().toList()) {
       if (table != null && left.stream().map(Named::table).anyMatch(table::equals)) {
         throw new Refusal(where, "Ambiguous table alias '" + table + "'");

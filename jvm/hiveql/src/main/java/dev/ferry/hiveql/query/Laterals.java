@@ -71,7 +71,9 @@ final class Laterals {
         item.children().subList(1, item.size() - 1).stream().map(Node::name).toList();
     List<Named> made = lateral.columns(item.last().child(0).name(), names, call);
     if (Expressions.isHives(lateral.generator.type())) {
-      return lateral.unnest().named(Joins.beside(input.columns(), made, view));
+      return lateral
+          .unnest()
+          .named(Stream.concat(input.columns().stream(), made.stream()).toList());
     }
     boolean hasStar =
         query.contains(node -> node.is("TOK_ALLCOLREF", "TOK_SETCOLREF") || isRowCall(node))
@@ -84,7 +86,7 @@ final class Laterals {
                         || query.contains(
                             node -> node.is("Identifier") && node.name().equals(column.name())))
             .toList();
-    return lateral.stream(passed).named(Joins.beside(passed, made, view));
+    return lateral.stream(passed).named(Stream.concat(passed.stream(), made.stream()).toList());
   }
 
   private static boolean isRowCall(Node node) {

@@ -14,7 +14,6 @@ import org.apache.hadoop.hive.ql.plan.ExprNodeColumnDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeFieldDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeGenericFuncDesc;
-import org.apache.hadoop.hive.serde2.typeinfo.StructTypeInfo;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 import org.apache.hadoop.io.BooleanWritable;
 import org.apache.hadoop.io.IntWritable;
@@ -75,7 +74,7 @@ final class Operators {
     if (whole == null) {
       return null;
     }
-    List<String> names = ((StructTypeInfo) field.getDesc().getTypeInfo()).getAllStructFieldNames();
+    List<String> names = Carriers.namesOf(field.getDesc().getTypeInfo());
     int index =
         IntStream.range(0, names.size())
             .filter(i -> names.get(i).equalsIgnoreCase(field.getFieldName()))

@@ -3,10 +3,14 @@ package dev.ferry.hiveql.query;
 import dev.ferry.hiveql.function.Expressions;
 import dev.ferry.hiveql.syntax.Node;
 import dev.ferry.hiveql.syntax.Refusal;
+import dev.ferry.hiveql.value.Carriers;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 
 /** ORDER, SORT, DISTRIBUTE and CLUSTER BY. */
 final class Ordering {
@@ -39,8 +43,30 @@ final class Ordering {
   static List<String> sql(List<Key> keys, Values values) {
     return keys.stream()
         .filter(key -> Slot.constantOf(key.value()) == null)
-        .map(key -> values.sql(key.value()) + key.direction())
+        .map(
+            key ->
+                sortable(values.sql(key.value()), key.value().getTypeInfo(), 0) + key.direction())
         .toList();
+  }
+
+  /** Within a list or a struct, Hive puts NULL first and DuckDB last. */
+  private static String sortable(String sql, TypeInfo type, int depth) {
+    List<TypeInfo> parts = Carriers.partsOf(type);
+    if (Kinds.is(type, "LIST")) {
+      String element = "e" + depth;
+      return "list_transform(%s, lambda %s: row(%s))"
+          .formatted(sql, element, marked(element, parts.get(0), depth));
+    }
+    if (!Kinds.is(type, "STRUCT") || parts.isEmpty()) {
+      return sql;
+    }
+    return IntStream.range(0, parts.size())
+        .mapToObj(i -> marked("struct_extract(" + sql + ", 'f" + i + "')", parts.get(i), depth))
+        .collect(Collectors.joining(", ", "CASE WHEN " + sql + " IS NOT NULL THEN row(", ") END"));
+  }
+
+  private static String marked(String sql, TypeInfo type, int depth) {
+    return sql + " IS NOT NULL, " + sortable(sql, type, depth + 1);
   }
 
   /** From zero. */

@@ -47,7 +47,7 @@ public final class Queries {
   /** A plain query, or that of a view or of CREATE TABLE AS. */
   public Plan select(Node query) {
     if (!query.is("TOK_QUERY")) {
-      Context context = newContext();
+      Context context = newContext(query);
       return new Plan(engine, context, Select.nested(query, context));
     }
     return plan(query, query.find("TOK_INSERT"));
@@ -74,12 +74,15 @@ public final class Queries {
     return Typing.check(expression.copy(), slots, false);
   }
 
-  private Context newContext() {
-    return new Context(new Values(conf.getBoolean(NATIVE, true)), tables, conf);
+  private Context newContext(Node query) {
+    // A task's current_database() reads it there.
+    conf.set("hive.current.database", tables.currentDatabase());
+    return new Context(
+        new Values(conf.getBoolean(NATIVE, true)), tables, conf, CostBased.takes(query, conf));
   }
 
   private Plan plan(Node query, Node insert) {
-    Context context = newContext();
+    Context context = newContext(query);
     try {
       return new Plan(engine, context, Select.outermost(query, insert, context));
     } catch (RuntimeException e) {

@@ -78,13 +78,23 @@ final class Select {
       scope = context.scopeOf(rows);
       selection = Selection.all(rows);
     } else if (select.is("TOK_SELECTDI")) {
-      Stage distinct = new SelectList(items, stage, context).distinct(select);
+      Stage distinct = new SelectList(select, isNested, stage, context).distinct(select);
       scope = distinct.scope();
       selection = Selection.all(distinct.relation());
     } else {
-      selection = new SelectList(items, stage, context).selection(select);
+      selection = new SelectList(select, isNested, stage, context).selection(select);
     }
-    return limit(order(selection, scope));
+    return limit(order(guard(selection), scope));
+  }
+
+  /** Keeps the filters of an outer query from beneath a stateful function, where Hive would. */
+  private Selection guard(Selection selection) {
+    boolean keepsFilters = context.isCostBased() || !context.isOn("hive.optimize.ppd", true);
+    if (!isNested || !keepsFilters || !Values.dependOnRows(selection.values(), selection.input())) {
+      return selection;
+    }
+    return Selection.all(
+        selection.compute(context.values()).then(from -> "SELECT * FROM " + from + " OFFSET 0"));
   }
 
   private Stage beforeSelectList() {

@@ -18,10 +18,22 @@ final class SelectList {
   /** The {@link Scope#key} of each output. */
   private final List<String> keys = new ArrayList<>();
 
-  SelectList(List<Node> items, Stage input, Context context) {
+  private int windowCount;
+
+  SelectList(Node select, boolean isNested, Stage input, Context context) {
     this.input = input;
     this.context = context;
-    items.forEach(this::add);
+    String prefix = context.conf().get("hive.autogen.columnalias.prefix.label", "_c");
+    for (int i = 0; i < select.size(); i++) {
+      Node item = select.child(i);
+      if (item.is("TOK_SELEXPR")) {
+        // The cost-based planner's name for a window shows through.
+        boolean isWindow = context.isCostBased() && !isNested && Windows.isWindow(item.child(0));
+        add(
+            item,
+            isWindow ? item.child(0).child(0).name() + "_window_" + windowCount++ : prefix + i);
+      }
+    }
   }
 
   /** The expressions that have an alias, by that. */
@@ -33,7 +45,7 @@ final class SelectList {
     return aliases;
   }
 
-  private void add(Node item) {
+  private void add(Node item, String unnamed) {
     Scope scope = input.scope();
     Node expression = item.child(0);
     if (item.size() > 2) {
@@ -59,13 +71,12 @@ final class SelectList {
           .forEach(this::addColumn);
     } else {
       boolean isNamed = item.size() == 1 && expression.is("TOK_TABLE_OR_COL", "DOT");
-      String prefix = context.conf().get("hive.autogen.columnalias.prefix.label", "_c");
       outputs.add(
           new Output(
               isNamed && reference != null ? reference.table() : null,
               item.size() == 2
                   ? item.child(1).name()
-                  : isNamed ? expression.last().name() : prefix + outputs.size(),
+                  : isNamed ? expression.last().name() : unnamed,
               Binder.type(expression, scope, context, true)));
       keys.add(scope.key(expression));
     }

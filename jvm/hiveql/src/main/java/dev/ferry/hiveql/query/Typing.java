@@ -91,10 +91,14 @@ final class Typing {
         || !call.child(0).is("Identifier")) {
       return null;
     }
+    return functionOf(call.child(0).name(), call);
+  }
+
+  static FunctionInfo functionOf(String name, Node where) {
     try {
-      return FunctionRegistry.getFunctionInfo(call.child(0).name());
+      return FunctionRegistry.getFunctionInfo(name);
     } catch (SemanticException e) {
-      throw Refusal.of(call, e);
+      throw Refusal.of(where, e);
     }
   }
 
@@ -130,7 +134,7 @@ final class Typing {
     return conditions.size() == 1 ? conditions.get(0) : call(new GenericUDFOPAnd(), conditions);
   }
 
-  private static ExprNodeDesc call(GenericUDF function, List<ExprNodeDesc> arguments) {
+  static ExprNodeDesc call(GenericUDF function, List<ExprNodeDesc> arguments) {
     try {
       return ExprNodeGenericFuncDesc.newInstance(function, new ArrayList<>(arguments));
     } catch (SemanticException e) {

@@ -18,6 +18,12 @@ final class Window {
   private final List<String> partition = new ArrayList<>();
   private final List<Ordering.Key> order = new ArrayList<>();
 
+  /** Null if none is written. */
+  private final Node frame;
+
+  private final long start;
+  private final long end;
+
   Window(Node written, Node definitions, Scope scope, Context context) {
     values = context.values();
     for (Node next = written; next != null; next = sourceOf(next, definitions)) {
@@ -36,6 +42,12 @@ final class Window {
     Node orders = part("TOK_ORDERBY", "TOK_SORTBY");
     for (Node key : orders == null ? List.<Node>of() : orders.children()) {
       order.add(Ordering.key(key, expression -> Binder.type(expression, scope, context)));
+    }
+    frame = part("TOK_WINDOWRANGE", "TOK_WINDOWVALUES");
+    start = frame == null ? -UNBOUNDED : offset(frame.child(0));
+    end = frame == null || frame.size() == 1 ? 0 : offset(frame.child(1));
+    if (start > end || start == UNBOUNDED || end == -UNBOUNDED) {
+      throw new Refusal(frame, "A window's frame cannot start after its end");
     }
   }
 
@@ -81,20 +93,37 @@ final class Window {
   }
 
   String framed() {
-    Node frame = part("TOK_WINDOWRANGE", "TOK_WINDOWVALUES");
-    if (frame == null) {
-      return whole();
-    }
-    // Hive's grammar calls ROWS a range, and RANGE values.
-    boolean byRows = frame.is("TOK_WINDOWRANGE");
-    long start = offset(frame.child(0));
-    long end = frame.size() > 1 ? offset(frame.child(1)) : 0;
-    if (start > end || start == UNBOUNDED || end == -UNBOUNDED) {
-      throw new Refusal(frame, "A window's frame cannot start after its end");
-    }
-    String bounds = (byRows ? "ROWS" : "RANGE") + " BETWEEN " + bound(start) + " AND " + bound(end);
-    boolean measures = !byRows && frame.contains(node -> node.is("Number"));
-    return clause(measures ? List.of(measuredKey(frame)) : orderKeys(), bounds);
+    return frame == null ? whole() : framed(start, end);
+  }
+
+  /** Whether its frame is a number of rows near the current one. */
+  boolean slides() {
+    return frame != null
+        && isByRows()
+        && start != -UNBOUNDED
+        && end != UNBOUNDED
+        && (start != 0 || end != 0);
+  }
+
+  /** All the rows up to the frame's last. */
+  String throughFrame() {
+    return framed(-UNBOUNDED, end);
+  }
+
+  String beforeFrame() {
+    return framed(-UNBOUNDED, start - 1);
+  }
+
+  // Hive's grammar calls ROWS a range, and RANGE values.
+  private boolean isByRows() {
+    return frame.is("TOK_WINDOWRANGE");
+  }
+
+  private String framed(long first, long last) {
+    boolean measures = !isByRows() && frame.contains(node -> node.is("Number"));
+    return clause(
+        measures ? List.of(measuredKey()) : orderKeys(),
+        (isByRows() ? "ROWS" : "RANGE") + " BETWEEN " + bound(first) + " AND " + bound(last));
   }
 
   private String clause(List<String> keys, String frame) {
@@ -124,7 +153,7 @@ final class Window {
   }
 
   /** The key in a type that distances can be added to: days for a date, seconds for a time. */
-  private String measuredKey(Node frame) {
+  private String measuredKey() {
     if (order.size() != 1) {
       throw new Refusal(frame, "RANGE with a distance needs exactly one key to order by");
     }

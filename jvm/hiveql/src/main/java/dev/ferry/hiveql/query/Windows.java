@@ -1,5 +1,6 @@
 package dev.ferry.hiveql.query;
 
+import dev.ferry.hiveql.syntax.Line;
 import dev.ferry.hiveql.syntax.Node;
 import dev.ferry.hiveql.syntax.Refusal;
 import dev.ferry.hiveql.value.Carriers;
@@ -77,9 +78,47 @@ final class Windows {
         if (!function.isGenericUDAF()) {
           throw new Refusal(call, name + " is no aggregate, and cannot have OVER");
         }
-        yield Aggregates.of(call, window.framed(), input.relation(), input.scope(), context);
+        yield aggregate(name);
       }
     };
+  }
+
+  private Aggregates.Call aggregate(String name) {
+    Aggregates site = Aggregates.at(call, input, context);
+    Aggregates.Call framed = site.over(window.framed()).call();
+    boolean isDouble = Kinds.is(framed.type(), "DOUBLE");
+    boolean isSum = name.equals("sum");
+    return Line.CURRENT != Line.V4_0
+            && window.slides()
+            && site.isPlain()
+            && !call.is("TOK_FUNCTIONDI")
+            && (isSum || (name.equals("avg") && isDouble))
+        ? new Aggregates.Call(sliding(site, framed, isSum), framed.type())
+        : framed;
+  }
+
+  /**
+   * Before 4.0, Hive takes a sliding sum as the difference of two running ones. So a frame of NULLs
+   * has the sum 0, and the mean NaN, once any value has gone by.
+   */
+  private String sliding(Aggregates site, Aggregates.Call framed, boolean isSum) {
+    List<ExprNodeDesc> value = List.of(site.argument());
+    String through = site.over(window.throughFrame()).other("sum", value).sql();
+    String before = site.over(window.beforeFrame()).other("sum", value).sql();
+    String sum =
+        Kinds.is(framed.type(), "DOUBLE")
+            ? through + "::DOUBLE - coalesce(" + before + ", 0)"
+            : "coalesce("
+                + framed.sql()
+                + ", "
+                + through
+                + " * 0)::"
+                + Carriers.sqlType(framed.type());
+    String count = site.over(window.framed()).other("count", value).sql();
+    return "CASE WHEN count(*)%s > 0 THEN %s END"
+        .formatted(
+            window.framed(),
+            isSum ? sum : "(" + sum + ") / coalesce(nullif(" + count + ", 0), 'NaN'::DOUBLE)");
   }
 
   private List<ExprNodeDesc> arguments(int least, int most) {

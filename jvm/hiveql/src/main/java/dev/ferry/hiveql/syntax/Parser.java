@@ -1,16 +1,16 @@
 package dev.ferry.hiveql.syntax;
 
-import org.apache.hadoop.hive.ql.Context;
 import java.lang.reflect.Field;
-import org.objenesis.ObjenesisStd;
 import java.lang.reflect.InvocationTargetException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.conf.HiveConf;
+import org.apache.hadoop.hive.ql.Context;
 import org.apache.hadoop.hive.ql.parse.ASTNode;
 import org.apache.hadoop.hive.ql.parse.ParseDriver;
 import org.apache.hadoop.hive.ql.parse.ParseException;
+import org.objenesis.ObjenesisStd;
 
 /** Calls Hive's parser, whose entry differs by line. */
 final class Parser {
@@ -38,15 +38,15 @@ final class Parser {
   }
 
   // The parser reads its settings from a Context, whose constructor wants scratch folders.
-private static Context contextOf(HiveConf conf) throws ReflectiveOperationException {
-  Context context = new ObjenesisStd(false).newInstance(Context.class);
-  Field field = Context.class.getDeclaredField("conf");
-  field.setAccessible(true);
-  field.set(context, conf);
-  return context;
-}
+  private static Context contextOf(HiveConf conf) throws ReflectiveOperationException {
+    Context context = new ObjenesisStd(false).newInstance(Context.class);
+    Field field = Context.class.getDeclaredField("conf");
+    field.setAccessible(true);
+    field.set(context, conf);
+    return context;
+  }
 
-private static ASTNode parseWith(HiveConf conf, String statement)
+  private static ASTNode parseWith(HiveConf conf, String statement)
       throws ReflectiveOperationException {
     Object result =
         ParseDriver.class

@@ -97,9 +97,23 @@ public final class Carriers {
       case MAP ->
           List.of(
               ((MapTypeInfo) type).getMapKeyTypeInfo(), ((MapTypeInfo) type).getMapValueTypeInfo());
-      case STRUCT -> ((StructTypeInfo) type).getAllStructFieldTypeInfos();
+      case STRUCT -> fields(type, "getAllStructFieldTypeInfos", TypeInfo.class);
       case UNION -> ((UnionTypeInfo) type).getAllUnionObjectTypeInfos();
     };
+  }
+
+  public static List<String> namesOf(TypeInfo struct) {
+    return fields(struct, "getAllStructFieldNames", String.class);
+  }
+
+  // Hive 4 changed the type that these methods return.
+  private static <T> List<T> fields(TypeInfo struct, String method, Class<T> element) {
+    try {
+      List<?> found = (List<?>) StructTypeInfo.class.getMethod(method).invoke(struct);
+      return found.stream().map(element::cast).toList();
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError(method, e);
+    }
   }
 
   /** The name of a PrimitiveCategory, or else of a Category. */
@@ -126,8 +140,8 @@ public final class Carriers {
   }
 
   private static TypeInfo tagged(StructTypeInfo members) {
-    List<String> names = new ArrayList<>(members.getAllStructFieldNames());
-    List<TypeInfo> types = new ArrayList<>(members.getAllStructFieldTypeInfos());
+    List<String> names = new ArrayList<>(namesOf(members));
+    List<TypeInfo> types = new ArrayList<>(partsOf(members));
     names.add(0, "tag");
     types.add(0, TypeInfoFactory.byteTypeInfo);
     return struct(names, types);
@@ -138,7 +152,7 @@ public final class Carriers {
     return switch (kindOf(carrier)) {
       case "LIST" -> spell(parts.get(0)) + "[]";
       case "STRUCT" -> {
-        List<String> names = ((StructTypeInfo) carrier).getAllStructFieldNames();
+        List<String> names = namesOf(carrier);
         yield IntStream.range(0, parts.size())
             .mapToObj(i -> '"' + names.get(i) + "\" " + spell(parts.get(i)))
             .collect(Collectors.joining(", ", "STRUCT(", ")"));
