@@ -23,20 +23,21 @@ import org.apache.hadoop.io.Text;
 /** The steps between columns and Writables that generated code calls. */
 public final class Writables {
   private static final long SECONDS_PER_DAY = 86_400;
-  private static final MethodHandle SET_LENGTH = setterOfText("length");
+  private static final MethodHandle SET_LENGTH = setterOfText("length", int.class);
+  private static final MethodHandle SET_BYTES = setterOfText("bytes", byte[].class);
 
   /** Its count of characters, which is -1 until asked for. */
-  private static final MethodHandle SET_TEXT_LENGTH = setterOfText("textLength");
+  private static final MethodHandle SET_TEXT_LENGTH = setterOfText("textLength", int.class);
 
   private Writables() {}
 
   /** Does nothing for a field that Text lacks, as older ones do textLength. */
-  private static MethodHandle setterOfText(String field) {
+  private static MethodHandle setterOfText(String field, Class<?> type) {
     try {
       return MethodHandles.privateLookupIn(Text.class, MethodHandles.lookup())
-          .findSetter(Text.class, field, int.class);
+          .findSetter(Text.class, field, type);
     } catch (ReflectiveOperationException e) {
-      return MethodHandles.empty(MethodType.methodType(void.class, Text.class, int.class));
+      return MethodHandles.empty(MethodType.methodType(void.class, Text.class, type));
     }
   }
 
@@ -55,6 +56,14 @@ public final class Writables {
   /** Text.toString with the same result, and without its CharsetDecoder and two buffers. */
   public static String decode(Text text) {
     return new String(text.getBytes(), 0, text.getLength(), StandardCharsets.UTF_8);
+  }
+
+  /** Text.set(String) likewise, without its CharsetEncoder. */
+  public static void encode(Text text, String value) throws Throwable {
+    byte[] bytes = value.getBytes(StandardCharsets.UTF_8);
+    SET_BYTES.invokeExact(text, bytes);
+    SET_LENGTH.invokeExact(text, bytes.length);
+    SET_TEXT_LENGTH.invokeExact(text, value.length());
   }
 
   public static void fill(BytesWritable binary, long address, int length) {

@@ -17,7 +17,10 @@ final class Patches extends ClassVisitor {
   private static final String ADAPTER = "dev/ferry/hive/";
   private static final String TYPE_CHECKER = ".TypeCheckProcFactory$";
 
-  /** For each class, its methods and the adapter's static ones that run in their place. */
+  /**
+   * For each class, its methods and the adapter's static ones that run in their place. An
+   * overloaded one has its descriptor.
+   */
   private static final Map<String, Map<String, String>> REPLACED =
       Map.of(
           "org.apache.hadoop.hive.ql.session.SessionState",
@@ -27,7 +30,7 @@ final class Patches extends ClassVisitor {
           "org.apache.hadoop.util.Shell",
           Map.of("isSetsidSupported", "Task.hasSetsid"),
           "org.apache.hadoop.io.Text",
-          Map.of("toString", "Writables.decode"),
+          Map.of("toString", "Writables.decode", "set(Ljava/lang/String;)V", "Writables.encode"),
           "org.joda.time.DateTimeZone",
           Map.of("getDefault", "Zones.jodaDefault", "setDefault", "Zones.setJodaDefault"),
           "org.apache.hadoop.hive.ql.exec.FunctionRegistry",
@@ -60,21 +63,24 @@ final class Patches extends ClassVisitor {
     if (className.contains(TYPE_CHECKER)) {
       return new SessionSettings(out);
     }
-    String[] target = REPLACED.get(className).getOrDefault(name, "").split("\\.", -1);
+    Map<String, String> methods = REPLACED.get(className);
+    String[] target =
+        methods.getOrDefault(name, methods.getOrDefault(name + type, "")).split("\\.", -1);
     if (target.length == 1) {
       return name.equals("<clinit>") ? new StartUp(out) : out;
     }
-    // Each takes one reference at most: its object, or else its parameter.
+    // Each takes only references: its object, if it has one, and its parameters.
     String passed =
         (access & Opcodes.ACC_STATIC) != 0
             ? type
             : "(L" + className.replace('.', '/') + ";" + type.substring(1);
-    if (!passed.startsWith("()")) {
-      out.visitVarInsn(Opcodes.ALOAD, 0);
+    int count = Type.getArgumentTypes(passed).length;
+    for (int slot = 0; slot < count; slot++) {
+      out.visitVarInsn(Opcodes.ALOAD, slot);
     }
     out.visitMethodInsn(Opcodes.INVOKESTATIC, ADAPTER + target[0], target[1], passed, false);
     out.visitInsn(Type.getReturnType(type).getOpcode(Opcodes.IRETURN));
-    out.visitMaxs(1, 1);
+    out.visitMaxs(Math.max(count, 1), count);
     return null;
   }
 

@@ -38,10 +38,12 @@ final class Operators {
   private static final Pattern PLAIN_LIKE = Pattern.compile("(%?)([^%_\\\\]+)(%?)");
 
   private final UnaryOperator<String> columns;
+  private final boolean assumesAscii;
 
   /** {@code columns} gives the SQL of a slot's id. */
-  Operators(UnaryOperator<String> columns) {
+  Operators(UnaryOperator<String> columns, boolean assumesAscii) {
     this.columns = columns;
+    this.assumesAscii = assumesAscii;
   }
 
   /** The simple name of the class of one of Hive's own functions, and otherwise "". */
@@ -95,6 +97,13 @@ final class Operators {
     }
     if (COMPARISONS.containsKey(function)) {
       return comparison(COMPARISONS.get(function), arguments, parts);
+    }
+    String ofText = TextOperators.sql(function, arguments, parts);
+    if (ofText == null && assumesAscii) {
+      ofText = TextOperators.sqlForAscii(function, arguments, parts);
+    }
+    if (ofText != null) {
+      return ofText;
     }
     List<TypeInfo> types = arguments.stream().map(ExprNodeDesc::getTypeInfo).toList();
     TypeInfo result = call.getTypeInfo();

@@ -18,7 +18,8 @@ import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 /** One statement's slots, and its expressions as SQL: DuckDB's operators, or else one call. */
 final class Values {
   private final Shelf shelf = new Shelf();
-  private final Operators operators = new Operators(this::sqlOf);
+  private final Operators operators = new Operators(this::sqlOf, false);
+  private final Operators asciiOperators = new Operators(this::sqlOf, true);
   private final Map<String, Slot> slots = new HashMap<>();
   private final Map<String, String> inlined = new HashMap<>();
 
@@ -100,7 +101,20 @@ final class Values {
       return call(Scalar.value(value), true);
     }
     return calls.computeIfAbsent(
-        new ExprNodeDescEqualityWrapper(value), key -> call(Scalar.value(value), false));
+        new ExprNodeDescEqualityWrapper(value), key -> callUnlessAscii(value));
+  }
+
+  private String callUnlessAscii(ExprNodeDesc value) {
+    Scalar scalar = Scalar.value(value);
+    String call = call(scalar, false);
+    String plain = usesOperators ? asciiOperators.sql(value) : null;
+    String guard =
+        plain == null
+            ? null
+            : TextOperators.asciiGuard(plain, scalar.expressions().inputs(), this::sqlOf);
+    return guard == null
+        ? call
+        : "(CASE WHEN %s THEN %s ELSE %s END)".formatted(guard, plain, call);
   }
 
   /** For a value that is computed for each row of {@code input}. */
