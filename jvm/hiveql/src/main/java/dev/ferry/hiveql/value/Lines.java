@@ -3,12 +3,15 @@ package dev.ferry.hiveql.value;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import org.apache.hadoop.hive.common.type.HiveChar;
 import org.apache.hadoop.hive.serde2.ByteStream;
 import org.apache.hadoop.hive.serde2.SerDeUtils;
 import org.apache.hadoop.hive.serde2.lazy.LazyUtils;
+import org.apache.hadoop.hive.serde2.objectinspector.ConstantObjectInspector;
 import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
 import org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector;
 import org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector.PrimitiveCategory;
+import org.apache.hadoop.hive.serde2.typeinfo.CharTypeInfo;
 import org.apache.hadoop.io.Text;
 
 /** Builds rows as Hive's command prints them, one after another. */
@@ -32,6 +35,11 @@ public final class Lines {
       bytes.write(SerDeUtils.getJSONString(value, inspector, nullText).getBytes(UTF_8));
     } else if (isNull(value, leaf)) {
       bytes.write(nullText.getBytes(UTF_8));
+    } else if (leaf instanceof ConstantObjectInspector
+        && leaf.getTypeInfo() instanceof CharTypeInfo type) {
+      // Hive folds a constant, and so pads it to its type, whatever the function gave.
+      String text = ((HiveChar) leaf.getPrimitiveJavaObject(value)).getValue();
+      bytes.write(new HiveChar(text, type.getLength()).getPaddedValue().getBytes(UTF_8));
     } else {
       LazyUtils.writePrimitiveUTF8(bytes, value, leaf, false, (byte) 0, null);
     }
