@@ -13,8 +13,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.apache.hadoop.hive.ql.exec.FunctionRegistry;
-import org.apache.hadoop.hive.ql.parse.SemanticException;
 import org.apache.hadoop.hive.serde2.objectinspector.ConstantObjectInspector;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoFactory;
@@ -87,13 +85,8 @@ final class Grouping {
   }
 
   private void aggregate(Node call, Relation input, Context context) {
-    try {
-      if (FunctionRegistry.impliesOrder(call.child(0).name())
-          && Typing.functionOf(call).isBuiltIn()) {
-        throw new Refusal(call, "Missing over clause for function " + call.child(0).name());
-      }
-    } catch (SemanticException e) {
-      throw Refusal.of(call, e);
+    if (Windows.needsOver(call)) {
+      throw new Refusal(call, "Missing over clause for function " + call.child(0).name());
     }
     if (!computed.containsKey(scope.key(call))) {
       Aggregates site = Aggregates.at(call, new Stage(input, scope), context);

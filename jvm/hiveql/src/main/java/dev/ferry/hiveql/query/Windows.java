@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.hadoop.hive.ql.exec.FunctionInfo;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
@@ -18,6 +19,17 @@ import org.apache.hadoop.io.IntWritable;
 
 /** Functions with OVER. DuckDB ranks and looks around, and runs any aggregate over its frames. */
 final class Windows {
+  private static final Set<String> OF_ORDER =
+      Set.of(
+          "row_number",
+          "rank",
+          "dense_rank",
+          "percent_rank",
+          "cume_dist",
+          "ntile",
+          "first_value",
+          "last_value");
+
   private final Stage input;
   private final Context context;
   private final Node call;
@@ -33,6 +45,10 @@ final class Windows {
   static boolean isWindow(Node node) {
     return node.is("TOK_FUNCTION", "TOK_FUNCTIONDI", "TOK_FUNCTIONSTAR")
         && node.last().is("TOK_WINDOWSPEC");
+  }
+
+  static boolean needsOver(Node call) {
+    return Typing.functionOf(call).isBuiltIn() && OF_ORDER.contains(call.child(0).name());
   }
 
   /** Computes those in {@code users}. {@code definitions} is the WINDOW clause, or null. */
