@@ -61,7 +61,8 @@ def test_mixed_widths_and_booleans(lifted):
 
     value, low, high = column(4, "int16", 0.1), column(5, "int8"), column(6, "int64")
     expected = pc.and_(pc.greater_equal(value, low), pc.less(value, high))
-    assert_lifted_result(lifted("#isBetween"), (value, low, high), expected)
+    # Narrower vectors have no shape for as few bytes as they hold longs.
+    assert_lifted_result(lifted("#isBetween", vectorize="512"), (value, low, high), expected)
 
 
 def test_casts_saturate(lifted):
