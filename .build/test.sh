@@ -3,12 +3,20 @@
 
 suites=(c sanitize hosts jdk25 java python)
 # Too slow for every change, so they run only by name.
-suites_on_request=(wheel aarch64 hdfs engines)
+suites_on_request=(wheel aarch64 hdfs engines hive)
 # What a suite returns when this machine cannot run it.
 skipped_status=77
+host_tests=(tests/python/test_{run,merge,sql_,duckdb,describe,check,bench_command}*.py)
+# A run of all suites leaves those to the suite hosts.
+python_options=()
 
 run_ctest() {
   ctest --test-dir "build/$1" --output-on-failure --no-tests=error --parallel "$(nproc)" "${@:2}"
+}
+
+run_pytest() {
+  need_duckdb_releases &&
+    "$venv/bin/python" -m pytest --numprocesses=2 --dist=loadfile --no-loadscope-reorder "$@"
 }
 
 test_c() { run_ctest release "$@"; }
@@ -26,14 +34,13 @@ test_sanitize() {
 # test that expects a failure would not notice one. A command leaves its memory to the exit.
 test_hosts() {
   local findings=$root/build/sanitize/findings status=0
-  (($# > 0)) || set -- tests/python/test_{run,merge,sql_,duckdb,describe,check,bench_command}*.py
+  (($# > 0)) || set -- "${host_tests[@]}"
   compile_sanitized || return
   rm -rf "$findings" && mkdir "$findings"
-  # It is the C code that is on trial, so the JVM is spared its costly second compiler.
-  FERRY_TEST_DIST=build/sanitize/stage FERRY_JVM_OPTIONS=-XX:TieredStopAtLevel=1 \
+  FERRY_TEST_DIST=build/sanitize/stage \
     FERRY_TEST_PRELOAD="$(cc -print-file-name=libasan.so) $(c++ -print-file-name=libstdc++.so)" \
     ASAN_OPTIONS=handle_segv=0:detect_leaks=0:allocator_may_return_null=1:log_path=$findings/asan \
-    UBSAN_OPTIONS=print_stacktrace=1:log_path=$findings/ubsan test_python "$@" || status=1
+    UBSAN_OPTIONS=print_stacktrace=1:log_path=$findings/ubsan run_pytest "$@" || status=1
   if [[ $(ls "$findings") ]]; then
     cat "$findings"/*
     status=1
@@ -55,14 +62,14 @@ test_jdk25() {
 
 test_java() { maven test "$@"; }
 
-test_python() {
-  need_duckdb_releases && "$venv/bin/python" -m pytest --numprocesses=2 --dist=loadfile "$@"
-}
+test_python() { run_pytest "${python_options[@]}" "$@"; }
 
 test_hdfs() { "$venv/bin/python" -m pytest tests/python/requested_hdfs.py "$@"; }
 
 # Real Sparks and Flinks must still give what was recorded of them.
 test_engines() { "$venv/bin/python" tests/python/record_engines.py --check "$@"; }
+
+test_hive() { "$venv/bin/python" -m pytest tests/python/requested_hive.py "$@"; }
 
 run_tests() {
   local suite started status passed=() skipped=() failed=()
@@ -70,6 +77,8 @@ run_tests() {
     [[ " ${suites[*]} ${suites_on_request[*]} " == *" $1 "* ]] || misuse "unknown suite '$1'"
     suites=("$1")
     shift
+  else
+    python_options=("${host_tests[@]/#/--ignore=}")
   fi
   build_all
   for suite in "${suites[@]}"; do

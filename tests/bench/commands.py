@@ -40,7 +40,8 @@ BESIDE_DUCKDB: list[tuple[str, list[str | Path], str]] = [
 def measure(command: list[str | Path], heap: str = "") -> tuple[float, float]:
     """The wall time, and the peak resident megabytes."""
     start = time.perf_counter()
-    with subprocess.Popen(command, env=os.environ | {"FERRY_JVM_OPTIONS": heap}) as process:
+    options = f"{os.environ.get('FERRY_JVM_OPTIONS', '')} {heap}"
+    with subprocess.Popen(command, env=os.environ | {"FERRY_JVM_OPTIONS": options}) as process:
         _, status, usage = os.wait4(process.pid, 0)
     if status != 0:
         sys.exit(f"failed: {command}")
@@ -127,7 +128,7 @@ def race_duckdb(work: str, command: list[str | Path], select: str, trips: Path) 
 def main(folder: Path) -> None:
     time_start_up(folder)
     out = folder / "out.csv"
-    for millions in (1, 10):
+    for millions in (10,) if QUICK else (1, 10):
         rows = millions * MILLION
         trips = make_trips(folder / "trips.csv", rows)
         record("run", millions, measure([*RUN, *TIP, trips, "-o", out]))
@@ -137,11 +138,11 @@ def main(folder: Path) -> None:
 
     make_trips(folder / "ten.parquet", 10)
     for trips in (folder / "trips.csv", make_trips(folder / "trips.parquet", 10 * MILLION)):
-        for contest in BESIDE_DUCKDB:
+        for contest in BESIDE_DUCKDB[: 1 if QUICK and trips.suffix == ".csv" else None]:
             race_duckdb(*contest, trips)
 
     out = folder / "out.parquet"
-    for millions in (10, 100):
+    for millions in (10,) if QUICK else (10, 100):
         (folder / "one.csv").write_text(f"count\n{millions * MILLION}\n")
         record("table", millions, measure([*RUN, *SQUARES, folder / "one.csv", "-o", out]))
         check_rows(out, millions * MILLION)

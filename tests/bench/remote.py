@@ -80,9 +80,9 @@ def race_first_results(socket):
     with subprocess.Popen([FERRY, "worker", "--socket", socket], stderr=subprocess.PIPE) as server:
         server.stderr.readline()
         for name, variables in contenders.items():
-            runs = range(2 if QUICK else 6)
+            runs = range(1 if QUICK else 6)
             times = [subprocess.check_output(command, env=os.environ | variables) for _ in runs]
-            Record("first result", 0, name, "ms", [1000 * float(t) for t in times[1:]]).print()
+            Record("first result", 0, name, "ms", [1000 * float(t) for t in times[-5:]]).print()
         server.terminate()
 
 

@@ -33,6 +33,37 @@ DIST = Path(os.environ.get("FERRY_TEST_DIST", ROOT / "build" / "dist"))
 sys.path.append(str(DIST.resolve() / "share" / "ferry" / "conformance"))
 
 
+# A long file that started last would leave the other cores idle.
+LONG_FILES = (
+    "test_hiveql",
+    "test_hudi",
+    "test_spark",
+    "test_flink",
+    "test_engine",
+    "test_postgres",
+    "test_package",
+    "test_benchmark",
+    "test_dask",
+    "test_tutorial",
+)
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: not item.path.name.startswith(LONG_FILES))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def brief_jvms():
+    """The JVMs that tests start end before the second compiler would repay its time.
+
+    This process's own is started first and keeps it, since vector code needs it.
+    """
+    import ferry
+
+    ferry.load("java.lang.Math#abs")
+    os.environ.setdefault("FERRY_JVM_OPTIONS", "-XX:TieredStopAtLevel=1")
+
+
 def built(variable, default):
     path = Path(os.environ.get(variable, ROOT / default)).resolve()
     if not path.exists():

@@ -24,7 +24,6 @@ def no_installation():
     with pytest.MonkeyPatch.context() as patch:
         for variable in ["SPARK_HOME", "FLINK_HOME", "FERRY_SPARK_HOME", "FERRY_FLINK_HOME"]:
             patch.setenv(variable, "")
-        patch.setenv("FERRY_JVM_OPTIONS", BRIEF[0])
         yield
 
 
