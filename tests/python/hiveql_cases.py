@@ -2,7 +2,8 @@
 
 A case is a line of a file in `cases`, with the indented lines after it. Cases share a session, so
 each names its own tables, views and macros. `setup.hql` runs first. The variable `data` is the
-folder of its tables, `tmp` one to write in, and `jar` holds Functions.java.
+folder of its tables, `tmp` one to write in, and `jar` holds Functions.java. A comment that starts
+with "Differs:" says why ferry does not give Hive's answer to the case below it.
 """
 
 import json
@@ -29,6 +30,7 @@ class Case:
     ordered: bool
     # The other lines of Hive that give the same answer.
     agreed: tuple[str, ...] = ()
+    differs: bool = False
 
     def accepts(self, rows: list[str] | None) -> bool:
         if rows is None or self.rows is None or self.ordered:
@@ -87,11 +89,14 @@ def undoing(script: str) -> str:
     )
 
 
+def lines_of(topic: str) -> list[str]:
+    return (FOLDER / "cases" / f"{topic}.hql").read_text(encoding="utf-8").split("\n")
+
+
 def scripts_of(topic: str) -> dict[int, str]:
     """By the line that each starts on."""
     scripts: dict[int, str] = {}
-    text = (FOLDER / "cases" / f"{topic}.hql").read_text(encoding="utf-8")
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(lines_of(topic), 1):
         if line.startswith(" "):
             scripts[max(scripts)] += "\n" + line
         elif line and not line.startswith("--"):
@@ -109,18 +114,19 @@ def recording(topic: str) -> dict[str, dict]:
     return {record["script"]: record for record in records}
 
 
-def case_of(name: str, record: dict) -> Case:
+def case_of(name: str, record: dict, differs: bool = False) -> Case:
     script = record["script"]
     agreed = tuple(line for line, same in record.get("agrees", {}).items() if same)
-    return Case(name, script, record.get("rows"), is_ordered(script), agreed)
+    return Case(name, script, record.get("rows"), is_ordered(script), agreed, differs)
 
 
 def cases_of(topics: Iterable[str]) -> list[Case]:
     cases = []
     for topic in topics:
-        records = recording(topic)
+        records, lines = recording(topic), lines_of(topic)
         for number, script in scripts_of(topic).items():
             name = f"{topic}.hql:{number}"
             assert script in records, f"{name} has no recording: run record_hive.py --new"
-            cases.append(case_of(name, records[script]))
+            differs = lines[number - 2].startswith("-- Differs:")
+            cases.append(case_of(name, records[script], differs))
     return cases

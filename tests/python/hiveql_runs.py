@@ -37,7 +37,7 @@ def answers_of(
         done = subprocess.run(
             [ferry, "hive", "-S", "--keep-going", *places, *options, "-f", "all.hql"],
             cwd=folder,
-            env=os.environ | {"FERRY_JVM_OPTIONS": "-XX:TieredStopAtLevel=1", "TZ": "UTC"},
+            env=os.environ | {"TZ": "UTC"},
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=timeout,
@@ -65,6 +65,8 @@ def answers_by_name(
 def miss(case: Case, answer: Answer) -> str | None:
     """How the answer differs from Hive's, if it does."""
     if case.accepts(None if answer.error else answer.rows):
+        return f"{case.name} no longer differs" if case.differs else None
+    if case.differs:
         return None
     order = list if case.ordered else sorted
     expected = "fails" if case.rows is None else order(case.rows)

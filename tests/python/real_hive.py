@@ -11,13 +11,15 @@ from contextlib import contextmanager
 from pathlib import Path
 from xml.sax.saxutils import escape
 
-ROOT = Path(__file__).resolve().parents[2]
-SOURCES = ROOT / "tests" / "engines" / "hive"
-INSTALLED = ROOT / "build" / "engines"
+import hiveql_cases
+from hiveql_cases import DEFAULT_LINE
+
+SOURCES = hiveql_cases.FOLDER
+INSTALLED = Path(__file__).resolve().parents[2] / "build" / "engines"
 VERSIONS = {
-    "2.3": {"hive": "2.3.10", "hadoop": "2.10.2", "calcite": "1.10.0"},
-    "3.1": {"hive": "3.1.3", "hadoop": "3.1.0", "calcite": "1.16.0"},
-    "4.0": {"hive": "4.0.1", "hadoop": "3.3.6", "calcite": "1.25.0"},
+    "2.3": {"hive": "2.3.10", "hadoop": "2.10.2", "calcite": "1.10.0", "jackson": "2.12.0"},
+    "3.1": {"hive": "3.1.3", "hadoop": "3.1.0", "calcite": "1.16.0", "jackson": "2.12.0"},
+    "4.0": {"hive": "4.0.1", "hadoop": "3.3.6", "calcite": "1.25.0", "jackson": "2.16.1"},
 }
 SETTINGS = {
     "javax.jdo.option.ConnectionURL": "jdbc:derby:memory:metastore;create=true",
@@ -60,11 +62,16 @@ def jdk8() -> Path:
 def jars_of(line: str) -> str:
     listing = INSTALLED / f"hive-{line}.classpath"
     if not listing.exists():
+        INSTALLED.mkdir(parents=True, exist_ok=True)
         goal = "org.apache.maven.plugins:maven-dependency-plugin:3.11.0:build-classpath"
         options = [f"-D{name}.version={version}" for name, version in VERSIONS[line].items()]
         options += ["--batch-mode", "--quiet", f"-Dmdep.outputFile={listing}"]
         subprocess.run(["mvn", *options, goal], cwd=SOURCES, check=True, stdout=sys.stderr)
     return listing.read_text()
+
+
+def functions_jar(folder: Path) -> Path:
+    return hiveql_cases.functions_jar([jdk8() / "bin" / "javac"], jars_of(DEFAULT_LINE), folder)
 
 
 class RealHive:
@@ -84,7 +91,7 @@ class RealHive:
 
 
 @contextmanager
-def real_hive(line: str = "3.1") -> Iterator[RealHive]:
+def real_hive(line: str = DEFAULT_LINE) -> Iterator[RealHive]:
     tools = jdk8() / "bin"
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -119,7 +126,7 @@ def real_hive(line: str = "3.1") -> Iterator[RealHive]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="+", type=Path, help="a line of these is one script")
-    parser.add_argument("--line", choices=VERSIONS, default="3.1")
+    parser.add_argument("--line", choices=VERSIONS, default=DEFAULT_LINE)
     options = parser.parse_args()
     with real_hive(options.line) as hive:
         for path in options.files:

@@ -7,8 +7,16 @@ import tempfile
 from pathlib import Path
 
 import hiveql_cases
-from hiveql_cases import DEFAULT_LINE, TOPICS, case_of, recording, recording_path, rows_of, scripts_of
-from real_hive import VERSIONS, RealHive, jars_of, jdk8, real_hive
+from hiveql_cases import (
+    DEFAULT_LINE,
+    TOPICS,
+    case_of,
+    recording,
+    recording_path,
+    rows_of,
+    scripts_of,
+)
+from real_hive import VERSIONS, RealHive, functions_jar, real_hive
 
 
 def record_of(hive: RealHive, script: str) -> dict:
@@ -56,11 +64,12 @@ def main() -> int:
     parser.add_argument("--check", action="store_true", help="write nothing, and fail on a change")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as tmp, real_hive(options.line) as hive:
-        jar = hiveql_cases.functions_jar([jdk8() / "bin/javac"], jars_of(DEFAULT_LINE), Path(tmp))
-        started = hive.run(hiveql_cases.setup(Path(tmp), jar))
+        started = hive.run(hiveql_cases.setup(Path(tmp), functions_jar(Path(tmp))))
         if "error" in started:
             sys.exit(started["error"])
-        changed = [name for each in options.topics or TOPICS for name in record(hive, each, options)]
+        changed = [
+            name for each in options.topics or TOPICS for name in record(hive, each, options)
+        ]
     print(*changed[:50], f"{len(changed)} answers are new or have changed", sep="\n")
     return 1 if changed and options.check else 0
 

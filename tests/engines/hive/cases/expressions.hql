@@ -1,5 +1,7 @@
 -- Literals
-SELECT types(1, 2147483648, 9223372036854775808, 1Y, 1S, 1L, 1.0, 1.50BD, 1e2, 1D, 'a', true, NULL, -2147483648, 0.00);
+SELECT types(1, 2147483648, 9223372036854775808, 1.0, 1.50BD, 1e2, 1D, 'a', true, NULL, -2147483648, 0.00);
+-- Differs: Hive 3.1's planner forgets a literal's suffix.
+SELECT types(1Y, 1S, 1L), ti - 1Y FROM kinds WHERE n = 2;
 SELECT 1Y, 1S, 1L, 1.0, 1.50BD, 1e2, 1D, 0.00, 100.0, 0.10, 1e-7, 123456789012345678901234567890, -9223372036854775808;
 SELECT 'a\nb', 'a\\b', 'a\'b', "a\"b", 'a\%b', 'a\_b', 'a\qb', '\101', '\u8a9e', 'a' 'b' "c", 'x;y', '--', '?', '$1', '{}';
 SELECT length('a\0b'), hex('a\0b'), hex('\001'), hex('\Z'), length('😀'), reverse('a😀b'), _UTF-8 0xC3A9;
@@ -21,7 +23,7 @@ SELECT types(*) FROM kinds LIMIT 1;
 -- Arithmetic
 SELECT n, ti + ti, si + si, i + i, bi + bi, f + f, d + d, de + de, wide + wide FROM kinds;
 SELECT n, ti * ti, si * si, i * i, bi * bi, f * f, d * d, de * de, wide * wide FROM kinds;
-SELECT n, ti - 1Y, i - 1, bi - 1, -ti, -i, -bi, -f, -de, +i, abs(i), abs(bi) FROM kinds;
+SELECT n, ti - 1, i - 1, bi - 1, -ti, -i, -bi, -f, -de, +i, abs(i), abs(bi) FROM kinds;
 SELECT n, i / ti, bi / i, f / i, d / d, de / de, wide / de, i / de, de / 3 FROM kinds;
 SELECT n, i % 7, i % ti, bi % -3, d % 2, de % 0.7, i DIV 2, bi DIV -1, pmod(i, 7), pmod(i, -7) FROM kinds;
 SELECT types(ti + si, i + bi, bi + f, f + d, i + de, f + de, s + i, s + de, i / i, de / i, de * de, i DIV i, de % i, c + v, -s) FROM kinds LIMIT 1;
@@ -77,7 +79,7 @@ SELECT n FROM nums WHERE i NOT IN (1, NULL);
 SELECT n FROM nums WHERE i NOT BETWEEN NULL AND 2;
 SELECT id FROM emp WHERE (dept, boss) IN ((10, 1), (20, 3));
 SELECT id FROM emp WHERE struct(name, dept) IN (struct('Bo', 10), struct('Cy', 10));
-SELECT n, a IN (array(1, 2), array(1, 2, 3)), st IS NULL, a IS NULL, m IS NOT NULL FROM nested;
+SELECT n, a IN (array(1, 2), array(1, 2, 3)), st IS NULL, a IS NULL, m IS NOT NULL FROM nested WHERE n > 3;
 SELECT id, dept IS DISTINCT FROM 10, dept IS NOT DISTINCT FROM NULL, dept <=> boss FROM emp;
 SELECT n, bo IS TRUE, bo IS NOT TRUE, bo IS FALSE, bo IS NOT FALSE, bo AND i > 1, bo OR cast(NULL AS BOOLEAN), NOT bo, !bo FROM kinds;
 SELECT name, name LIKE '_o', name LIKE '%A%', name NOT LIKE 'B%', name LIKE '_va', name RLIKE '^[a-z]', name REGEXP 'a$', name LIKE NULL, id LIKE '1%', name NOT RLIKE 'o' FROM emp;

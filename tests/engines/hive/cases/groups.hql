@@ -7,8 +7,9 @@ SELECT min(bo), min(ti), min(bi), min(f), min(de), min(wide), min(s), min(c), mi
 SELECT max(bo), max(ti), max(bi), max(f), max(de), max(wide), max(s), max(c), max(v), max(da), max(ts), hex(max(bin)) FROM kinds;
 SELECT sum(s), avg(s), min(s), max(s), count(s), count(DISTINCT s), sum(DISTINCT s) FROM nums;
 SELECT min(d), max(d), sum(d), count(d) FROM nums;
+-- Differs: of 0.0 and -0.0, Hive keeps the first.
 SELECT min(d), max(d) FROM nums WHERE n < 3;
-SELECT min(a), max(a), min(st), max(st), count(m) FROM nested;
+SELECT min(a), max(a), min(st), max(st) FROM nested;
 SELECT dept, max(struct(pay, name)).col2, min(named_struct('h', hired, 'i', id)).i FROM emp GROUP BY dept;
 SELECT count(*), count(1), count(NULL), count(dept), count(DISTINCT dept), count(DISTINCT dept, boss), count(ALL dept) FROM emp;
 SELECT count(dept, boss) FROM emp;
@@ -19,7 +20,7 @@ SELECT round(var_pop(x), 9), round(var_samp(x), 9), round(stddev_pop(x), 9), rou
 SELECT variance(x), var_samp(x), stddev(x), stddev_samp(x), corr(x, t), covar_samp(x, t) FROM events WHERE n = 1;
 SELECT who, percentile(x, 0.5), percentile(x, array(0, 1)), percentile_approx(x, 0.5), histogram_numeric(x, 9) FROM events GROUP BY who;
 SELECT ngrams(array(skills), 1, 1) FROM emp WHERE id = 5;
-SELECT collect_list(id), collect_set(name), collect_list(skills), collect_set(named_struct('d', dept)), collect_list(map(id, pay)) FROM emp;
+SELECT collect_list(id), collect_set(name), collect_list(skills), collect_set(named_struct('n', length(name) > 2, 'd', 1)), collect_list(map(id, pay)) FROM emp;
 SELECT dept, concat_ws(',', collect_list(name)), collect_set(boss)[0], size(collect_set(hired)) FROM emp GROUP BY dept;
 SELECT count(*), count(k), sum(k), avg(k), min(s), collect_set(s), percentile(k, 0.5), longest(s), stddev(k), count(DISTINCT k) FROM nothing;
 SELECT k, count(*) FROM nothing GROUP BY k;

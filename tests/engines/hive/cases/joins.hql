@@ -38,8 +38,10 @@ SELECT a.n, insist(a.i) FROM nums a JOIN emp e ON a.i = e.id;
 -- Keys of other types
 SELECT a.n, b.n FROM nums a JOIN nums b ON a.s = b.i;
 SELECT a.n, b.n FROM nums a JOIN nums b ON a.s = b.s;
+-- Differs: 0.0 equals -0.0 in Hive, but not in its joins.
 SELECT a.n, b.n FROM nums a JOIN nums b ON a.d = b.d;
-SELECT a.n, b.n FROM nums a JOIN nums b ON a.i = b.d;
+SELECT a.n, b.n FROM nums a JOIN nums b ON a.d = b.d WHERE a.n > 2;
+SELECT a.n, b.n FROM nums a JOIN nums b ON a.i = b.d WHERE b.n <> 2;
 SELECT a.n, b.n FROM kinds a JOIN kinds b ON a.bi = b.d;
 SELECT a.n, b.n FROM kinds a JOIN kinds b ON a.i = b.f;
 SELECT a.n, b.n FROM kinds a JOIN kinds b ON a.f = b.d;
@@ -104,6 +106,6 @@ SELECT id, (SELECT max(title) FROM dept), pay / (SELECT sum(pay) FROM emp) FROM 
 SELECT id, (SELECT count(*) FROM emp b WHERE b.boss = e.id) FROM emp e;
 SELECT id, (SELECT max(title) FROM dept d WHERE d.dept = e.dept) FROM emp e;
 SELECT id, dept IN (SELECT dept FROM dept WHERE dept < 30), CASE WHEN EXISTS (SELECT 1 FROM dept d WHERE d.dept = e.dept) THEN 'y' ELSE 'n' END FROM emp e;
-SELECT dept, count(*) FROM emp GROUP BY dept HAVING count(*) > (SELECT count(*) FROM dept WHERE dept = 10);
+SELECT dept, count(*) FROM emp GROUP BY dept HAVING count(*) > (SELECT count(*) FROM dept WHERE title = 'eng');
 SELECT dept, max(id) FROM emp GROUP BY dept HAVING max(id) IN (SELECT boss FROM emp);
 SELECT dept FROM emp e GROUP BY dept HAVING EXISTS (SELECT 1 FROM dept d WHERE d.dept = e.dept);

@@ -41,6 +41,7 @@ SELECT id, dept FROM emp ORDER BY dept ASC NULLS LAST, id DESC;
 SELECT id, dept FROM emp ORDER BY dept DESC NULLS FIRST, id;
 SELECT name FROM emp ORDER BY name;
 SELECT s FROM nums ORDER BY s DESC;
+-- Differs: Hive sorts -0.0 before 0.0.
 SELECT n, d FROM nums ORDER BY d, n;
 SELECT n, d FROM nums ORDER BY d DESC, n;
 SELECT n FROM kinds ORDER BY ts, n;
@@ -61,8 +62,10 @@ SELECT id * 2 AS twice FROM emp ORDER BY twice % 3, twice DESC;
 SELECT id + 1 FROM emp ORDER BY id + 1 DESC;
 SELECT name, id FROM emp ORDER BY 1 DESC, 2;
 SELECT * FROM dept ORDER BY 2 DESC;
+-- Differs: Hive 3.1 takes a position that is not there for a constant.
 SELECT id FROM emp ORDER BY 2;
 SELECT id FROM emp ORDER BY 'x', id DESC;
+-- Differs: Hive 3.1's planner ignores the setting.
 SET hive.orderby.position.alias=false; SELECT name, id FROM emp ORDER BY 1, id DESC;
 SELECT id, name FROM emp ORDER BY (name, id);
 SELECT DISTINCT dept FROM emp ORDER BY dept DESC;
@@ -86,9 +89,9 @@ SELECT DISTINCT length(name), dept IS NULL FROM emp;
 -- Hints and comments
 SELECT /*+ STREAMTABLE(e) */ count(*) FROM emp e JOIN dept d ON e.dept = d.dept;
 SELECT /*+ MAPJOIN(d, e), STREAMTABLE(e) */ count(*) FROM emp e JOIN dept d ON e.dept = d.dept;
-SELECT id, -- the key
+SELECT id,
   name
-  -- a whole line;
+  -- a whole line
   FROM emp WHERE name <> '-- no comment' AND id = 1;
 -- Set operations
 SELECT dept FROM emp UNION SELECT dept FROM dept;

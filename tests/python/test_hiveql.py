@@ -1,0 +1,56 @@
+"""`ferry hive` prints what a real Hive printed. record_hive.py made the recordings."""
+
+import json
+import os
+
+import pytest
+
+import hiveql_cases
+from hiveql_cases import DEFAULT_LINE, TOPICS, Case, cases_of
+from hiveql_runs import answers_by_name, miss
+
+CASES = cases_of(TOPICS)
+# Of the queries on which another line agrees, CI has time for one in so many.
+STRIDE = int(os.environ.get("FERRY_TEST_HIVEQL_STRIDE", "8"))
+
+
+@pytest.fixture(scope="module")
+def functions_jar(dist, tmp_path_factory):
+    return hiveql_cases.functions_jar_for(dist, tmp_path_factory.mktemp("jar"))
+
+
+@pytest.fixture(scope="module")
+def answers(ferry_path, functions_jar, tmp_path_factory):
+    setup = hiveql_cases.setup(tmp_path_factory.mktemp("files"), functions_jar)
+    return answers_by_name(ferry_path, setup, CASES)
+
+
+def expect_all(cases, answers):
+    misses = [found for case in cases if (found := miss(case, answers[case.name]))]
+    assert not misses, "\n\n".join(misses)
+
+
+@pytest.mark.parametrize("topic", TOPICS)
+def test_a_script_prints_what_hive_printed(answers, topic):
+    expect_all(cases_of([topic]), answers)
+
+
+@pytest.mark.parametrize("line", ["2.3", "4.0"])
+def test_the_other_lines_do_too(ferry_path, functions_jar, tmp_path, line):
+    queries = cases_of(topic for topic in TOPICS if topic != "tables")
+    cases = [case for case in queries if line in case.agreed and not case.differs][::STRIDE]
+    assert cases
+    setup = hiveql_cases.setup(tmp_path, functions_jar)
+    expect_all(cases, answers_by_name(ferry_path, setup, cases, "--hive-version", line))
+
+
+def test_the_outside_scripts_print_what_hive_printed(ferry_path, shared_data):
+    folder = shared_data / "hiveql"
+    records = map(json.loads, hiveql_cases.rows_of((folder / "cases.jsonl").read_text("utf-8")))
+    cases = [
+        Case(f"script {number}", record["script"], record.get("rows"), record.get("ordered", False))
+        for number, record in enumerate(records, 1)
+    ]
+    setup = f"SET hivevar:data={folder};\n{(folder / 'setup.hql').read_text()}"
+    options = ("--hive-version", DEFAULT_LINE)
+    expect_all(cases, answers_by_name(ferry_path, setup, cases, *options))
