@@ -27,10 +27,10 @@ def no_installation():
         yield
 
 
-def fetched(ferry, location):
+def fetched(ferry, *locations):
     """The jars of a part or of Maven coordinates."""
     done = subprocess.run(
-        [ferry, "fetch", location],
+        [ferry, "fetch", *locations],
         env=os.environ | {"FERRY_FETCH": "on"},
         stdout=subprocess.PIPE,
         text=True,

@@ -7,6 +7,7 @@
 #include "cli/database/monitor.h"
 #include "cli/database/tables.h"
 #include "cli/function.h"
+#include "cli/hudi/functions.h"
 #include "cli/interrupt.h"
 #include "duckdb/v2/functions.h"
 
@@ -35,6 +36,7 @@ ferry_status hive_engine_open(hive_engine_options options, hive_engine **out, fe
       host, &FERRY_OPTIONS(ferry_catalog_options, .path = ":memory:", .cancel = host->cancel),
       error));
   FERRY_TRY(database_open(&engine->db, options.threads, error));
+  FERRY_TRY(hudi_register(&engine->db, error));
   engine->host.connection = engine->db.reading;
   engine->host.factory = factory_of(engine->db.reading);
   FERRY_TRY(set_threads(engine, engine->db.threads, error));
@@ -49,6 +51,8 @@ void hive_engine_close(hive_engine *engine) {
   host_close(&engine->host.host);
   free(engine);
 }
+
+database *hive_engine_database(hive_engine *engine) { return &engine->db; }
 
 const char *hive_engine_scratch(const hive_engine *engine) { return engine->db.scratch->path; }
 

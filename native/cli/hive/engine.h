@@ -2,6 +2,7 @@
 #ifndef FERRY_CLI_HIVE_ENGINE_H
 #define FERRY_CLI_HIVE_ENGINE_H
 
+#include "cli/database/database.h"
 #include "cli/hive/message.h"
 
 typedef struct hive_engine hive_engine;
@@ -15,6 +16,8 @@ typedef struct hive_engine_options {
 /// Close `*out` whatever the status.
 ferry_status hive_engine_open(hive_engine_options options, hive_engine **out, ferry_error *error);
 void hive_engine_close(hive_engine *engine);
+
+database *hive_engine_database(hive_engine *engine);
 
 /// The database's own temporary folder.
 const char *hive_engine_scratch(const hive_engine *engine);

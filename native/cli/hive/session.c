@@ -22,12 +22,16 @@ static void read_failure(ferry_items outcome, ferry_error *error) {
   ferry_copy_clipped(error->trace, sizeof error->trace, trace, strlen(trace));
 }
 
-ferry_status hive_session_order(hive_session *session, message *order, ferry_error *error) {
-  ferry_items outcome;
-  FERRY_TRY(hive_driver_order(&session->driver, order, &outcome, error));
-  if (is_outcome(outcome, "done")) return FERRY_OK;
-  read_failure(outcome, error);
+ferry_status hive_session_ask(hive_session *session, message *order, ferry_items *outcome,
+                              ferry_error *error) {
+  FERRY_TRY(hive_driver_order(&session->driver, order, outcome, error));
+  if (is_outcome(*outcome, "done")) return FERRY_OK;
+  read_failure(*outcome, error);
   return error->status;
+}
+
+ferry_status hive_session_order(hive_session *session, message *order, ferry_error *error) {
+  return hive_session_ask(session, order, &(ferry_items){0}, error);
 }
 
 static ferry_status check_encoding(const char *text, ferry_error *error) {

@@ -17,4 +17,8 @@ extern const script_language hive_language;
 /// Gives the driver an order that is no statement of a script.
 ferry_status hive_session_order(hive_session *session, message *order, ferry_error *error);
 
+/// The same, for one whose outcome has an answer, which is valid until the next order.
+ferry_status hive_session_ask(hive_session *session, message *order, ferry_items *outcome,
+                              ferry_error *error);
+
 #endif

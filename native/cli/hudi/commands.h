@@ -5,6 +5,8 @@
 // X(name, summary). The command `name` is the function `hudi_name_command`.
 // clang-format off
 #define FOR_EACH_HUDI_COMMAND(X) \
+  X(bootstrap, "Make a Hudi table of a folder or a Hive table") \
+  X(sync, "Register a table and its partitions in a Hive metastore") \
   X(compact, "Merge a merge-on-read table's logs into its base files") \
   X(clean, "Remove the files that no recent commit needs") \
   X(timeline, "List a table's commits") \

@@ -14,6 +14,10 @@ static const struct {
     {"hudi_timeline", "dev.ferry.hudi.function.Timeline"},
     {"hudi_compact", "dev.ferry.hudi.function.Upkeep#compact"},
     {"hudi_clean", "dev.ferry.hudi.function.Upkeep#clean"},
+    {"hudi_plan_bootstrap", "dev.ferry.hudi.function.PlanBootstrap"},
+    {"hudi_adopt", "dev.ferry.hudi.function.Adopt"},
+    {"hudi_sync", "dev.ferry.hudi.function.Sync"},
+    {"hudi_hive_columns", "dev.ferry.hudi.function.HiveColumns"},
 };
 
 static const ferry_property ON_HUDI = {"hudi_version", "1"};

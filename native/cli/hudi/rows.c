@@ -131,6 +131,7 @@ ferry_status rows_pass(job *work, const hudi_target *table, const char *const *t
                        ferry_error *error) {
   input *in = &work->in;
   for (size_t i = 0; i < in->names.count; i++) {
+    if (types[i] == NULL) continue;
     size_t index = scan_add_typed(&work->plan, &in->columns[i], types[i]);
     field *added = &work->plan.fields[index];
     if (in->columns[i].origin == ORIGIN_TEXT && added->parsed == NULL &&
@@ -139,7 +140,8 @@ ferry_status rows_pass(job *work, const hudi_target *table, const char *const *t
     output_add_column(&work->out, added->name, output_add_vector(&work->out, types[i]), types[i],
                       NULL);
   }
-  stage passing = {&in->names.count, sizeof(size_t), .open = open_passing, .process = pass_on};
+  stage passing = {&work->out.names.count, sizeof(size_t), .open = open_passing,
+                   .process = pass_on};
   return job_run(work, passing, error);
 }
 

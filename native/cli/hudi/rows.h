@@ -34,6 +34,7 @@ ferry_status rows_choose_types(job *work, const hudi_target *table, const char *
                                ferry_error *error);
 
 /// Reads the columns as `types`, and hands a query of them to the sink of the job's output.
+/// A column whose type is NULL is left out.
 ferry_status rows_pass(job *work, const hudi_target *table, const char *const *types,
                        ferry_error *error);
 

@@ -61,6 +61,11 @@ public final class TableReader {
     return String.join(" UNION ALL ", selects);
   }
 
+  /** The files with the rows of a partition, or of a table that has none. */
+  public static List<Path> filesIn(Path folder) throws IOException {
+    return new Part(folder, null, List.of()).files();
+  }
+
   private void refuseOtherFormats() {
     for (Map.Entry<String, String> marker :
         Map.of(".hoodie", "Hudi", "_delta_log", "Delta Lake").entrySet()) {

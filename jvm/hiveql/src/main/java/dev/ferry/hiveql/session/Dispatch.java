@@ -2,6 +2,9 @@ package dev.ferry.hiveql.session;
 
 import dev.ferry.hiveql.format.TableCalls;
 import dev.ferry.hiveql.function.Calls;
+import dev.ferry.hiveql.hudi.Export;
+import dev.ferry.hiveql.hudi.HudiTables;
+import dev.ferry.hiveql.hudi.UsingClause;
 import dev.ferry.hiveql.query.Plan;
 import dev.ferry.hiveql.query.Queries;
 import dev.ferry.hiveql.syntax.Node;
@@ -21,6 +24,7 @@ final class Dispatch {
   private final Functions functions;
   private final FunctionStatements definitions;
   private final Statements tables;
+  final Export export;
 
   Dispatch(Command command, SessionState state, Resources resources, Path warehouse) {
     this.command = command;
@@ -31,12 +35,14 @@ final class Dispatch {
     Calls.TABLES.forEach(command::addTable);
     TableCalls.CLASSES.forEach(command::addTable);
     tables = new Statements(command, conf, warehouse);
+    tables.add(new HudiTables(command, conf));
+    export = new Export(tables, command, conf);
   }
 
   /** Gives the number of rows that it printed. */
   long run(String text) {
     functions.beginStatement();
-    Node statement = Node.parse(text, conf);
+    Node statement = Node.parse(UsingClause.rewrite(text), conf);
     try {
       List<String> lines = new ArrayList<>();
       if (tables.run(statement, lines::add) || runOwn(statement, lines)) {

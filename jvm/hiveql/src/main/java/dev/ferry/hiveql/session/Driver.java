@@ -65,6 +65,8 @@ public final class Driver {
           session.begin();
         } else if (order.get(0).equals("statement")) {
           outcome = session.run(order.get(1));
+        } else if (order.get(0).equals("export")) {
+          outcome = new Outcome("done", session.export(order.subList(1, order.size())));
         } else if (session != null) {
           session.close();
         }

@@ -49,6 +49,10 @@ final class Session {
     }
   }
 
+  List<String> export(List<String> order) {
+    return dispatch.export.answer(order);
+  }
+
   private Outcome runCommand(String statement) {
     if (statement.isEmpty()) {
       return Outcome.DONE;

@@ -142,7 +142,7 @@ final class Creation {
   private void complete() throws IOException {
     TableFormat format = store.formatOf(table);
     if (format != null) {
-      format.create(table);
+      format.create(table, statement.find("TOK_QUERY") != null);
     } else {
       Layout layout = new Layout(table, table.storage, store.conf);
       layout.checkClasses();
@@ -183,12 +183,14 @@ final class Creation {
     table.storage = table.storage.withColumns(fields);
     complete();
     List<Integer> positions = new ArrayList<>();
+    // A format may have chosen the partition's columns, and a SerDe other names for the rest.
+    List<String> levels = Field.names(table.partitionColumns);
     for (int i = 0; i < names.size(); i++) {
-      if (!partitioning.contains(names.get(i))) {
+      if (!levels.contains(names.get(i))) {
         positions.add(i);
       }
     }
-    partitioning.forEach(name -> positions.add(names.indexOf(name)));
+    levels.forEach(name -> positions.add(names.indexOf(name)));
     Change.Steps write =
         new TableInsert(store, table, List.of(), true).stage(plan, positions, change);
     change.commit(

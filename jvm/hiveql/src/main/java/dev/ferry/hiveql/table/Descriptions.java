@@ -41,7 +41,7 @@ record Descriptions(Store store, Listing out) {
 
   void table(Node statement) throws IOException {
     Node target = statement.child(0);
-    Table table = store.warehouse.require(store.nameOf(target.child(0)));
+    Table table = store.current(store.warehouse.require(store.nameOf(target.child(0))));
     Node spec = target.find("TOK_PARTSPEC");
     Partition partition = spec == null ? null : new PartitionSpec(table, spec).existing();
     Storage storage = partition == null ? table.storage : partition.storage();

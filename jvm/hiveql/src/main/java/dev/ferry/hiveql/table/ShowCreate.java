@@ -31,7 +31,7 @@ record ShowCreate(Store store, Listing out) {
 
   void table(Node statement) throws IOException {
     Node named = statement.child(0);
-    Table table = store.warehouse.require(store.nameOf(named));
+    Table table = store.current(store.warehouse.require(store.nameOf(named)));
     String name =
         named.children().stream().map(Node::name).collect(Collectors.joining(".", "`", "`"));
     print("createtab_stmt", table.view != null ? view(table, name) : table(table, name));

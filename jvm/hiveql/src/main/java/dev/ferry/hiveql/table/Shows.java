@@ -80,7 +80,9 @@ record Shows(Store store, Listing out) {
             ? statement.last().name()
             : databaseIn(statement);
     Table table =
-        store.warehouse.require(database == null ? name : new TableName(database, name.table()));
+        store.current(
+            store.warehouse.require(
+                database == null ? name : new TableName(database, name.table())));
     List<String> names = new ArrayList<>(Field.names(table.allColumns()));
     if (Line.CURRENT != Line.V2_3) {
       names.removeIf(pattern(statement).negate());

@@ -4,8 +4,11 @@ import dev.ferry.hiveql.function.Engine;
 import dev.ferry.hiveql.query.Queries;
 import dev.ferry.hiveql.syntax.Node;
 import dev.ferry.hiveql.syntax.Refusal;
+import dev.ferry.hiveql.warehouse.Table;
+import dev.ferry.hiveql.warehouse.TableName;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Locale;
 import java.util.function.Consumer;
 import org.apache.hadoop.hive.conf.HiveConf;
 
@@ -25,6 +28,15 @@ public final class Statements implements AutoCloseable {
   /** Queries over these tables. What they read stays as it is until {@link #endStatement}. */
   public Queries queries() {
     return store.queries;
+  }
+
+  /**
+   * A table of plain files, which stays as it is until {@link #endStatement}. Null if there is none
+   * by that NAME or DATABASE.NAME.
+   */
+  public Table readPlain(String written) throws IOException {
+    TableName name = store.nameOf(written.toLowerCase(Locale.ROOT));
+    return store.warehouse.read(name) == null ? null : store.requirePlain(name, "a bootstrap");
   }
 
   /** Gives {@code lines} what the statement prints. False if it is of another kind. */

@@ -79,6 +79,10 @@ final class Store implements Tables {
       return new TableName(name.child(0).name(), table);
     }
     // SHOW CREATE TABLE puts both parts in one pair of backticks.
+    return nameOf(table);
+  }
+
+  TableName nameOf(String table) {
     int dot = table.indexOf('.');
     return dot < 0
         ? new TableName(currentDatabase(), table)
@@ -90,6 +94,14 @@ final class Store implements Tables {
     return table.view != null
         ? null
         : formats.stream().filter(format -> format.owns(table)).findFirst().orElse(null);
+  }
+
+  /** With the columns that its format has now. */
+  Table current(Table table) throws IOException {
+    if (formatOf(table) != null) {
+      formatOf(table).refresh(table);
+    }
+    return table;
   }
 
   /** Refuses a view, and a table whose files are its format's business. */
@@ -108,7 +120,7 @@ final class Store implements Tables {
     if (table.view != null) {
       throw new Refusal(name + " is a view, and " + statement + " needs a table");
     }
-    return table;
+    return current(table);
   }
 
   @Override
@@ -119,7 +131,7 @@ final class Store implements Tables {
         return null;
       }
       found.add(table.name);
-      return formatOf(table) != null ? formatOf(table).source(table) : new Stored(table);
+      return formatOf(table) != null ? formatOf(table).source(current(table)) : new Stored(table);
     } catch (IOException e) {
       throw FileFailures.refusal(e);
     }

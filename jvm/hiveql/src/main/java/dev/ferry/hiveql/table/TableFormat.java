@@ -18,9 +18,12 @@ public interface TableFormat {
 
   /**
    * Completes a table that CREATE TABLE is about to store. It has its location, and may have no
-   * columns yet. For CREATE TABLE AS, {@link #write} follows.
+   * columns yet. If it {@code isFilled}, by CREATE TABLE AS, {@link #write} follows.
    */
-  void create(Table table) throws IOException;
+  void create(Table table, boolean isFilled) throws IOException;
+
+  /** Adds the columns that other writers have added, to a table that has just been looked up. */
+  void refresh(Table table) throws IOException;
 
   Source source(Table table) throws IOException;
 

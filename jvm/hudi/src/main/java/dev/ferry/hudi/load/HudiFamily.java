@@ -13,13 +13,17 @@ import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
 /** Offers this module's classes as plain functions, given the property {@code hudi_version}. */
 public final class HudiFamily implements Family {
-  private Platform platform;
+  private static final String SYNC = "dev.ferry.hudi.function.Sync";
+
+  private final Map<List<String>, Platform> platforms = new HashMap<>();
 
   @Override
   public Platform platformFor(
@@ -28,19 +32,22 @@ public final class HudiFamily implements Family {
     if (version != null && !version.equals("1")) {
       throw new Failure(Status.INVALID, "hudi_version is '" + version + "', and ferry runs Hudi 1");
     }
-    return version == null ? null : platform();
+    List<String> parts =
+        className.equals(SYNC) ? List.of("hudi", "hadoop", "hudi-sync") : List.of("hudi", "hadoop");
+    return version == null ? null : platform(parts);
   }
 
-  private synchronized Platform platform() {
-    if (platform == null) {
-      URL[] path = classPath(List.of(Parts.folder("hudi"), Parts.folder("hadoop")));
+  private synchronized Platform platform(List<String> parts) {
+    if (!platforms.containsKey(parts)) {
+      URL[] path = classPath(parts.stream().map(Parts::folder).toList());
       // Hudi sizes objects with JOL, which would start another JVM to attach to this one.
       System.setProperty("jol.skipDynamicAttach", "true");
       System.setProperty("jol.skipHotspotSAAttach", "true");
       ClassLoader loader = new URLClassLoader("hudi", path, Family.class.getClassLoader());
-      platform = new Platform("hudi", loader, Platform.PLAIN.conventions());
+      platforms.put(
+          parts, new Platform(String.join(" ", parts), loader, Platform.PLAIN.conventions()));
     }
-    return platform;
+    return platforms.get(parts);
   }
 
   private static URL[] classPath(List<Path> folders) {

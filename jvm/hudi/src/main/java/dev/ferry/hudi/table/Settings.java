@@ -102,6 +102,11 @@ public final class Settings {
     return values.getOrDefault(setting, setting.choices().stream().findFirst().orElse(""));
   }
 
+  /** Whether it was given, and is not left to its default. */
+  public boolean has(Setting setting) {
+    return values.containsKey(setting);
+  }
+
   public boolean is(Setting setting, String value) {
     return get(setting).equals(value);
   }

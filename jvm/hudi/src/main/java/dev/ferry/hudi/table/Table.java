@@ -1,5 +1,6 @@
 package dev.ferry.hudi.table;
 
+import dev.ferry.hudi.source.SourceReaders;
 import dev.ferry.runtime.error.Failure;
 import dev.ferry.runtime.error.Status;
 import java.io.IOException;
@@ -48,14 +49,12 @@ public record Table(Path folder, HoodieTableMetaClient meta) {
       throw new Failure(
           Status.NOT_FOUND, folder + " is not a Hudi table: it has no .hoodie/hoodie.properties");
     }
-    Table table =
-        new Table(
-            folder,
-            HoodieTableMetaClient.builder()
-                .setConf(storage())
-                .setBasePath(folder.toString())
-                .setLoadActiveTimelineOnLoad(true)
-                .build());
+    Table table = load(folder, storage());
+    if (table.config().getBootstrapBasePath().isPresent()) {
+      StorageConfiguration<?> withSource = storage();
+      SourceReaders.install(withSource, folder, table.config().getBootstrapBasePath().get());
+      table = load(folder, withSource);
+    }
     int version = table.version();
     if (version < OLDEST_VERSION) {
       throw Faults.unsupported(
@@ -67,6 +66,16 @@ public record Table(Path folder, HoodieTableMetaClient meta) {
           folder + " has " + table.config().getBaseFileFormat() + " files, not Parquet");
     }
     return table;
+  }
+
+  private static Table load(Path folder, StorageConfiguration<?> storage) {
+    return new Table(
+        folder,
+        HoodieTableMetaClient.builder()
+            .setConf(storage)
+            .setBasePath(folder.toString())
+            .setLoadActiveTimelineOnLoad(true)
+            .build());
   }
 
   /** Refuses a place for a new table that holds other data, or lies inside a table. */

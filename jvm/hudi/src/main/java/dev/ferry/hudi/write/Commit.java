@@ -21,7 +21,7 @@ import org.apache.hudi.common.util.Option;
 import org.apache.hudi.table.HoodieTable;
 
 /** One instant, from its request to its completion. Closing it before that rolls it back. */
-final class Commit implements AutoCloseable {
+public final class Commit implements AutoCloseable {
   final Writer writer;
   final String instant;
   final HoodieTable<?, ?, ?, ?> table;
@@ -47,7 +47,7 @@ final class Commit implements AutoCloseable {
     }
   }
 
-  static TaskContextSupplier taskNumbered(int number) {
+  public static TaskContextSupplier taskNumbered(int number) {
     return new JavaTaskContextSupplier() {
       @Override
       public Supplier<Integer> getPartitionIdSupplier() {

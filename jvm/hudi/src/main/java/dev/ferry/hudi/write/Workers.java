@@ -11,14 +11,14 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 
 /** The threads of one write. A small heap means fewer. */
-final class Workers implements AutoCloseable {
+public final class Workers implements AutoCloseable {
   private static final long LEAST_BYTES_A_THREAD = 48 << 20;
 
-  final int count;
+  public final int count;
   private final ExecutorService pool;
 
   /** {@code wanted} is zero for all cores. */
-  Workers(long wanted) {
+  public Workers(long wanted) {
     Runtime runtime = Runtime.getRuntime();
     long asked = wanted > 0 ? wanted : runtime.availableProcessors();
     count = (int) Math.max(1, Math.min(asked, runtime.maxMemory() / LEAST_BYTES_A_THREAD));
@@ -37,7 +37,7 @@ final class Workers implements AutoCloseable {
   }
 
   /** Returns at the first failure, or when all have ended. */
-  void runAll(List<Callable<Void>> tasks) throws InterruptedException, ExecutionException {
+  public void runAll(List<Callable<Void>> tasks) throws InterruptedException, ExecutionException {
     CompletionService<Void> ended = new ExecutorCompletionService<>(pool);
     tasks.forEach(ended::submit);
     for (int i = 0; i < tasks.size(); i++) {
@@ -46,7 +46,7 @@ final class Workers implements AutoCloseable {
   }
 
   /** A long task calls this now and then. */
-  static void checkStopped() throws InterruptedException {
+  public static void checkStopped() throws InterruptedException {
     if (Thread.interrupted()) {
       throw new InterruptedException();
     }

@@ -84,7 +84,7 @@ public final class Writer implements AutoCloseable {
   }
 
   /** With a token bloom filter, where a real one would take a third of the time and be full. */
-  synchronized HoodieWriteConfig configForLargeFiles() {
+  public synchronized HoodieWriteConfig configForLargeFiles() {
     if (forLargeFiles == null) {
       Properties token = new Properties();
       if (settings.tuning().keySet().stream().noneMatch(name -> name.contains("bloom"))) {
