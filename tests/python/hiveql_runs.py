@@ -70,4 +70,5 @@ def miss(case: Case, answer: Answer) -> str | None:
         return None
     order = list if case.ordered else sorted
     expected = "fails" if case.rows is None else order(case.rows)
-    return f"{case.name}: {case.script}\n Hive: {expected}\nferry: {answer.error or order(answer.rows)}"
+    found = answer.error or order(answer.rows)
+    return f"{case.name}: {case.script}\n Hive: {expected}\nferry: {found}"

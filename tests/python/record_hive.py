@@ -40,6 +40,8 @@ def record(hive: RealHive, topic: str, options: argparse.Namespace) -> list[str]
             if not known or not case_of(name, known).accepts(fresh.get("rows")):
                 records[script] = fresh
                 changed.append(name)
+        elif not known:
+            sys.exit(f"{name} must first be recorded on {DEFAULT_LINE}")
         elif not (options.new and line in known.get("agrees", {})):
             same = case_of(name, known).accepts(record_of(hive, script).get("rows"))
             if known.setdefault("agrees", {}).get(line) != same:

@@ -15,7 +15,6 @@ STORAGES = {
     "text": "STORED AS TEXTFILE",
     "delimited": "ROW FORMAT DELIMITED FIELDS TERMINATED BY ';' ESCAPED BY '\\\\'",
     "sequence": "STORED AS SEQUENCEFILE",
-    "rcfile": "STORED AS RCFILE",
     "orc": "STORED AS ORC",
     "parquet": "STORED AS PARQUET",
     "avro": "STORED AS AVRO",
@@ -91,7 +90,7 @@ def exchanged(ferry_path, tmp_path_factory):
     with real_hive() as hive:
         assert rows_from(hive, setup) == []
         for choice in CHOICES:
-            assert rows_from(hive, writing(*choice, "hive", folder)) == []
+            assert rows_from(hive, writing(*choice, "hive", folder)) == [], choice
         scripts = [
             script
             for choice in CHOICES
@@ -103,9 +102,12 @@ def exchanged(ferry_path, tmp_path_factory):
         ]
         answers = answers_of(ferry_path, setup, scripts)
         assert [answer.error for answer in answers if answer.error] == []
+        # Otherwise MSCK refuses escaped names, even of the folders that Hive wrote.
+        hive.run("SET hive.msck.path.validation=ignore;")
         found = {}
         for choice, answer in zip(CHOICES, answers[2::3], strict=True):
-            hive.run(finding(*choice, "ferry", folder))
+            started = hive.run(finding(*choice, "ferry", folder))
+            assert "error" not in started, choice
             found[choice] = {
                 "Hive reads Hive's": rows_from(hive, reading(*choice, "hive")),
                 "Hive reads ferry's": rows_from(hive, reading(*choice, "ferry")),

@@ -54,7 +54,22 @@ NUMBERS = ["ti", "si", "i", "bi", "f", "d", "de", "mid", "part", "wide"]
 FAMILIES = [
     (
         NUMBERS,
-        "0 1 -7 128 2147483648 9007199254740993 0.1 2.50 1e0 0.1D -0.0D '1' '0.1' 'x'".split(),
+        [
+            "0",
+            "1",
+            "-7",
+            "128",
+            "2147483648",
+            "9007199254740993",
+            "0.1",
+            "2.50",
+            "1e0",
+            "0.1D",
+            "-0.0D",
+            "'1'",
+            "'0.1'",
+            "'x'",
+        ],
     ),
     (["s", "v", "c"], ["''", "'a'", "'a '", "'é'", "'a\\0'", "'abcd'", "1"]),
     (["bo"], ["true", "false"]),
@@ -114,7 +129,9 @@ def others() -> list[str]:
     forms = ["{0}1 IS NULL", "{0}1 IS NOT NULL", "coalesce({0}1, {0}2)", "if(bo1, {0}1, {0}2)"]
     forms += ["CASE WHEN bo1 THEN {0}1 WHEN bo2 THEN NULL END", "cast({0}1 AS STRING)"]
     found = [form.format(name) for form in forms for name in COLUMNS]
-    found += [f"cast({a}1 AS {to})" for a in NUMBERS for to in "SMALLINT INT BIGINT DOUBLE".split()]
+    found += [
+        f"cast({a}1 AS {to})" for a in NUMBERS for to in ["SMALLINT", "INT", "BIGINT", "DOUBLE"]
+    ]
     patterns = ["a", "a%", "%a", "%a%", "%", "é%", "% ", "a\\%", "_", "%\\0", "e%"]
     found += [f"{a}1 LIKE '{pattern}'" for a in "svc" for pattern in patterns]
     found += [f"{call}({a}1)" for call in ["length", "concat"] for a in "svc"]

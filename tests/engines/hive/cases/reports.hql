@@ -84,7 +84,9 @@ select e.`id` as `user id`, e.name `from` from `default`.`emp` as e where `e`.`i
 SELECT id AS year, name AS value, pay AS count, hired AS day, dept AS key, boss AS rank FROM emp WHERE id = 2;
 SELECT (((id))), (SELECT 1) FROM (SELECT * FROM (SELECT * FROM emp) a) b WHERE ((id) = (1));
 (SELECT 1);
-SELECT logged_in_user(), version() IS NOT NULL, length(uuid()), isnotnull(current_user());
+-- Differs: Hive's command has no user who is logged in, though its server has.
+SELECT logged_in_user();
+SELECT version() IS NOT NULL, length(uuid()), isnotnull(current_user());
 SELECT regexp_extract(INPUT__FILE__NAME, '[^/]*$', 0) f, count(*) FROM emp GROUP BY regexp_extract(INPUT__FILE__NAME, '[^/]*$', 0);
 CREATE TEMPORARY MACRO r_band(p DECIMAL(7,2)) CASE WHEN p IS NULL THEN 'none' WHEN p < 3000 THEN 'low' ELSE 'high' END; CREATE VIEW r_bands AS SELECT id, r_band(pay) band FROM emp; SELECT band, count(*) FROM r_bands GROUP BY band;
 CREATE TEMPORARY FUNCTION r_sum AS 'org.apache.hadoop.hive.ql.udf.generic.GenericUDAFSum'; CREATE TEMPORARY FUNCTION r_avg AS 'org.apache.hadoop.hive.ql.udf.generic.GenericUDAFAverage'; SELECT dept, r_sum(pay), r_avg(pay), r_sum(DISTINCT boss), r_sum(count(*)) OVER (ORDER BY dept) FROM emp GROUP BY dept;

@@ -59,7 +59,8 @@ final class Evaluators {
         new SimpleGenericUDAFParameterInfo(
             site.inspectors(),
             tells && query.windowed(),
-            tells && query.distinct(),
+            // But count takes several arguments only with DISTINCT.
+            (tells || site.inspectors().length > 1) && query.distinct(),
             query.allColumns());
     GenericUDAFEvaluator evaluator =
         site.mayRefuse(

@@ -21,7 +21,7 @@ public final class Evaluation implements Closeable {
 
   /** The expressions' inputs are a call's arguments from {@code first} on. */
   public Evaluation(Expressions planned, int first) throws HiveException {
-    row = new Row(planned.inputs(), first);
+    row = new Row(planned.inputs(), first, planned.inputsAtRisk());
     Expressions own;
     // Copying reads the planned functions, which need not be safe for threads.
     synchronized (planned) {

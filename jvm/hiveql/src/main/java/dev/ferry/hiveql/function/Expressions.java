@@ -3,9 +3,11 @@ package dev.ferry.hiveql.function;
 import dev.ferry.hiveql.syntax.Line;
 import dev.ferry.hiveql.value.Column;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.hadoop.hive.ql.exec.FunctionRegistry;
 import org.apache.hadoop.hive.ql.plan.ExprNodeColumnDesc;
@@ -15,6 +17,7 @@ import org.apache.hadoop.hive.ql.udf.UDFType;
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDF;
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDFBridge;
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDFMacro;
+import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector.Category;
 
 /** Expressions as Hive typed them, over the columns of one row. */
 public record Expressions(List<ExprNodeDesc> values) {
@@ -36,6 +39,27 @@ public record Expressions(List<ExprNodeDesc> values) {
                   }
                 }));
     return List.copyOf(found.values());
+  }
+
+  /** The nested columns that are read more than once, if a function may change one in place. */
+  Set<String> inputsAtRisk() {
+    Set<String> once = new HashSet<>();
+    Set<String> again = new HashSet<>();
+    for (ExprNodeDesc value : values) {
+      visit(
+          value,
+          part -> {
+            if (part instanceof ExprNodeColumnDesc column
+                && column.getTypeInfo().getCategory() != Category.PRIMITIVE
+                && !once.add(column.getColumn())) {
+              again.add(column.getColumn());
+            }
+          });
+    }
+    boolean sorts =
+        functions().stream()
+            .anyMatch(function -> classOf(function).getSimpleName().contains("SortArray"));
+    return sorts || callsUsersCode() ? again : Set.of();
   }
 
   /** Whether a function says that it may give another value for the same arguments. */

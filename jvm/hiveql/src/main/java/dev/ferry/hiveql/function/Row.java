@@ -4,9 +4,11 @@ import dev.ferry.hiveql.value.Carriers;
 import dev.ferry.hiveql.value.Column;
 import dev.ferry.runtime.code.Reflection;
 import java.util.List;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDF.DeferredObject;
+import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspectorUtils;
 import org.apache.hadoop.hive.serde2.objectinspector.StandardStructObjectInspector;
 import org.apache.hadoop.hive.serde2.objectinspector.StructField;
 
@@ -20,21 +22,29 @@ final class Row extends StandardStructObjectInspector {
 
   private static final class Cell {
     final UnaryOperator<Object> unpacker;
+    final boolean isCopied;
     long number;
     Object value;
 
-    Cell(Column column) {
+    Cell(Column column, boolean isCopied) {
       unpacker = Carriers.unpacker(column.type());
+      this.isCopied = isCopied;
     }
   }
 
-  /** The columns are the arguments from {@code first} on. */
-  Row(List<Column> columns, int first) {
+  /**
+   * The columns are the arguments from {@code first} on. Each reader of one in {@code copied} gets
+   * a value of its own.
+   */
+  Row(List<Column> columns, int first, Set<String> copied) {
     super(
         columns.stream().map(Column::name).toList(),
         columns.stream().map(column -> Carriers.writable(column.type())).toList());
     this.first = first;
-    cells = columns.stream().map(Cell::new).toArray(Cell[]::new);
+    cells =
+        columns.stream()
+            .map(each -> new Cell(each, copied.contains(each.name())))
+            .toArray(Cell[]::new);
   }
 
   void load(Object[] next) {
@@ -57,6 +67,8 @@ final class Row extends StandardStructObjectInspector {
       }
       cell.number = number;
     }
-    return cell.value;
+    return cell.isCopied
+        ? ObjectInspectorUtils.copyToStandardObject(cell.value, field.getFieldObjectInspector())
+        : cell.value;
   }
 }

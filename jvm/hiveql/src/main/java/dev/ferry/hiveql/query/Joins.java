@@ -56,7 +56,7 @@ final class Joins {
         using != null
             ? equalities(using, left, right)
             : join.size() > 2
-                ? Conditions.type(join.child(2), new Scope(both, context.outer()), context)
+                ? condition(join.child(2), both, context)
                 : new ExprNodeConstantDesc(true);
     Conditions on = new Conditions(condition, both, context.values());
     if (!kind.keepsLeft) {
@@ -80,6 +80,18 @@ final class Joins {
             false,
             List.of());
     return kind == Kind.INNER ? on.finish(joined) : joined;
+  }
+
+  /** Hive's ban on comparing a bigint with a string does not reach the keys of a join. */
+  private static ExprNodeDesc condition(Node on, List<Named> columns, Context context) {
+    String check = "hive.strict.checks.type.safety";
+    boolean isChecked = context.isOn(check, true);
+    context.conf().setBoolean(check, false);
+    try {
+      return Conditions.type(on, new Scope(columns, context.outer()), context);
+    } finally {
+      context.conf().setBoolean(check, isChecked);
+    }
   }
 
   /** The columns of both, whose tables must have different names. */

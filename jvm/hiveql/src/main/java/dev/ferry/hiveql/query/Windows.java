@@ -1,5 +1,6 @@
 package dev.ferry.hiveql.query;
 
+import dev.ferry.hiveql.function.Expressions;
 import dev.ferry.hiveql.syntax.Line;
 import dev.ferry.hiveql.syntax.Node;
 import dev.ferry.hiveql.syntax.Refusal;
@@ -9,7 +10,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.apache.hadoop.hive.ql.exec.FunctionInfo;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
@@ -19,16 +19,21 @@ import org.apache.hadoop.io.IntWritable;
 
 /** Functions with OVER. DuckDB ranks and looks around, and runs any aggregate over its frames. */
 final class Windows {
-  private static final Set<String> OF_ORDER =
-      Set.of(
-          "row_number",
-          "rank",
-          "dense_rank",
-          "percent_rank",
-          "cume_dist",
-          "ntile",
-          "first_value",
-          "last_value");
+  /** DuckDB's names of Hive's classes, which a script may have registered under any name. */
+  private static final Map<String, String> OF_ORDER =
+      Map.ofEntries(
+          Map.entry("GenericUDAFRowNumber", "row_number"),
+          Map.entry("GenericUDAFRank", "rank"),
+          Map.entry("GenericUDAFDenseRank", "dense_rank"),
+          Map.entry("GenericUDAFPercentRank", "percent_rank"),
+          Map.entry("GenericUDAFCumeDist", "cume_dist"),
+          Map.entry("GenericUDAFNTile", "ntile"),
+          Map.entry("GenericUDAFFirstValue", "first_value"),
+          Map.entry("GenericUDAFLastValue", "last_value"),
+          Map.entry("GenericUDAFLead", "lead"),
+          Map.entry("GenericUDFLead", "lead"),
+          Map.entry("GenericUDAFLag", "lag"),
+          Map.entry("GenericUDFLag", "lag"));
 
   private final Stage input;
   private final Context context;
@@ -48,7 +53,13 @@ final class Windows {
   }
 
   static boolean needsOver(Node call) {
-    return Typing.functionOf(call).isBuiltIn() && OF_ORDER.contains(call.child(0).name());
+    return !ownName(Typing.functionOf(call)).isEmpty();
+  }
+
+  /** Empty unless DuckDB's own function stands for it. */
+  private static String ownName(FunctionInfo function) {
+    Class<?> type = function.getFunctionClass();
+    return Expressions.isHives(type) ? OF_ORDER.getOrDefault(type.getSimpleName(), "") : "";
   }
 
   /** Computes those in {@code users}. {@code definitions} is the WINDOW clause, or null. */
@@ -83,13 +94,14 @@ final class Windows {
     if (function == null) {
       throw new Refusal(call, "Invalid function " + name);
     }
-    return switch (function.isBuiltIn() ? name : "") {
-      case "row_number", "rank", "dense_rank" -> ranking(name + "()", TypeInfoFactory.intTypeInfo);
-      case "percent_rank", "cume_dist" -> ranking(name + "()", TypeInfoFactory.doubleTypeInfo);
+    String own = ownName(function);
+    return switch (own) {
+      case "row_number", "rank", "dense_rank" -> ranking(own + "()", TypeInfoFactory.intTypeInfo);
+      case "percent_rank", "cume_dist" -> ranking(own + "()", TypeInfoFactory.doubleTypeInfo);
       case "ntile" ->
           ranking("ntile(" + amount(arguments(1, 1).get(0)) + ")", TypeInfoFactory.intTypeInfo);
-      case "lead", "lag" -> neighbour(name, arguments(1, 3));
-      case "first_value", "last_value" -> end(name, arguments(1, 2));
+      case "lead", "lag" -> neighbour(own, arguments(1, 3));
+      case "first_value", "last_value" -> end(own, arguments(1, 2));
       default -> {
         if (!function.isGenericUDAF()) {
           throw new Refusal(call, name + " is no aggregate, and cannot have OVER");
