@@ -1,3 +1,6 @@
+#include <langinfo.h>
+#include <locale.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "cli/arena.h"
@@ -42,7 +45,17 @@ static int dispatch(int argc, char **argv) {
   return menu_dispatch(&commands, argc, argv);
 }
 
+// As under cron. A JVM that starts in such a locale can open no file whose name is not ASCII.
+static void leave_ascii_locale(void) {
+  locale_t given = newlocale(LC_ALL_MASK, "", (locale_t)0);
+  if (given == (locale_t)0 || strcmp(nl_langinfo_l(CODESET, given), "ANSI_X3.4-1968") == 0) {
+    setenv("LC_ALL", "C.UTF-8", 1);
+  }
+  if (given != (locale_t)0) freelocale(given);
+}
+
 int main(int argc, char **argv) {
+  leave_ascii_locale();
   int status = report_start();
   if (status == EXIT_OK) status = interrupt_start();
   if (status == EXIT_OK) status = start_fetching();

@@ -164,15 +164,22 @@ static ferry_status format_of(const char *name, const char *called, const char *
   if (file == NULL) return cannot_read(called, errno, error);
   char magic[5] = "";
   size_t size = fread(magic, 1, sizeof magic - 1, file);
+  // A CSV may begin with a column ORCID. ORC's last byte but one ends the same three letters.
+  char end[4] = "";
+  bool is_orc = strncmp(magic, "ORC", 3) == 0 && fseek(file, -(long)sizeof end, SEEK_END) == 0 &&
+                fread(end, 1, sizeof end, file) == sizeof end && strncmp(end, "ORC", 3) == 0;
   fclose(file);
   if (size == 0) return ferry_fail(error, FERRY_IO, "%s is empty", called);
   if (out->format != FORMAT_UNKNOWN) return FERRY_OK;
-  if (strcmp(magic, "PK\3\4") == 0 || strncmp(magic, "ORC", 3) == 0 || !strcmp(magic, "Obj\1")) {
-    return ferry_fail(error, FERRY_UNSUPPORTED, "%s is not CSV, JSON Lines or Parquet", called);
+  if (strcmp(magic, "PK\3\4") == 0) {
+    return ferry_fail(error, FERRY_UNSUPPORTED, "%s is not CSV, JSON Lines, Parquet, ORC or Avro",
+                      called);
   }
-  out->format = strcmp(magic, "PAR1") == 0 ? FORMAT_PARQUET
-                : magic[0] == '{'          ? FORMAT_JSONL
-                                           : FORMAT_CSV;
+  out->format = strcmp(magic, "PAR1") == 0    ? FORMAT_PARQUET
+                : strcmp(magic, "Obj\1") == 0 ? FORMAT_AVRO
+                : is_orc                      ? FORMAT_ORC
+                : magic[0] == '{'             ? FORMAT_JSONL
+                                              : FORMAT_CSV;
   return FERRY_OK;
 }
 

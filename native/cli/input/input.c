@@ -96,9 +96,10 @@ ferry_status input_open(input *in, const data_settings *settings, const text_lis
   }
   FERRY_TRY(files_find(settings, in->db.scratch->path, &in->files, error));
   data_format format = in->files.format.format;
-  ferry_status status = format == FORMAT_CSV     ? input_open_csv(in, wanted, error)
-                        : format == FORMAT_JSONL ? input_open_json(in, error)
-                                                 : open_parquet(in, error);
+  ferry_status status = format == FORMAT_CSV       ? input_open_csv(in, wanted, error)
+                        : format == FORMAT_JSONL   ? input_open_json(in, error)
+                        : format == FORMAT_PARQUET ? open_parquet(in, error)
+                                                   : input_open_in_java(in, error);
   if (status != FERRY_OK) return input_explain(in, error);
   for (size_t level = 0; level < in->files.partition_names.count; level++) add_partition(in, level);
   return FERRY_OK;
@@ -196,7 +197,9 @@ static const char *plain_fault(const char *message) {
 ferry_status input_explain(const input *in, ferry_error *error) {
   ferry_status status = error->status == FERRY_CANCELLED ? FERRY_CANCELLED : FERRY_IO;
   const char *message = error->message;
-  const char *fault = in->files.format.format != FORMAT_PARQUET ? plain_fault(message) : NULL;
+  data_format format = in->files.format.format;
+  const char *fault = format == FORMAT_CSV || format == FORMAT_JSONL ? plain_fault(message) : NULL;
+  if (format_is_read_in_java(format)) fault = line_after(message, "IllegalArgumentException: ");
   const char *file = in->files.paths.count > 1 ? line_after(message, "  file = ") : NULL;
   const char *line = line_after(message, "CSV Error on Line: ");
   const char *text = line_after(message, "Original Line: ");

@@ -70,5 +70,6 @@ input_column *input_add(input *in, const char *name, origin from, const char *ty
 void input_set_relation(input *in, const char *reader);
 ferry_status input_open_csv(input *in, const text_list *wanted, ferry_error *error);
 ferry_status input_open_json(input *in, ferry_error *error);
+ferry_status input_open_in_java(input *in, ferry_error *error);
 
 #endif

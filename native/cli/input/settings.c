@@ -33,10 +33,11 @@ named_format format_named(const char *name, const char *path) {
     const char *name;
     data_format format;
     bool tabs;
-  } known[] = {{"csv", FORMAT_CSV, false},        {"tsv", FORMAT_CSV, true},
-               {"txt", FORMAT_CSV, false},        {"jsonl", FORMAT_JSONL, false},
-               {"ndjson", FORMAT_JSONL, false},   {"json", FORMAT_JSONL, false},
-               {"parquet", FORMAT_PARQUET, false}};
+  } known[] = {{"csv", FORMAT_CSV, false},         {"tsv", FORMAT_CSV, true},
+               {"txt", FORMAT_CSV, false},         {"jsonl", FORMAT_JSONL, false},
+               {"ndjson", FORMAT_JSONL, false},    {"json", FORMAT_JSONL, false},
+               {"parquet", FORMAT_PARQUET, false}, {"orc", FORMAT_ORC, false},
+               {"avro", FORMAT_AVRO, false}};
   span rest = span_of(path != NULL ? path : "");
   named_format named = {.compression = take_extension(&rest, "gz")    ? "gzip"
                                        : take_extension(&rest, "zst") ? "zstd"
@@ -52,14 +53,23 @@ named_format format_named(const char *name, const char *path) {
   return named;
 }
 
-static ferry_status check_format(const char *flag, const char *name, ferry_error *error) {
-  if (name == NULL || format_named(name, NULL).format != FORMAT_UNKNOWN) return FERRY_OK;
-  return fail_usage(error, "%s takes csv, tsv, jsonl or parquet, not '%s'", flag, name);
+static ferry_status check_formats(const data_settings *settings, ferry_error *error) {
+  const char *in = settings->input_format;
+  const char *out = settings->output_format;
+  data_format written = format_named(out, settings->output).format;
+  if (format_is_read_in_java(written)) {
+    return fail_usage(error, "ORC and Avro are only read. Write csv, tsv, jsonl or parquet");
+  }
+  if (out != NULL && written == FORMAT_UNKNOWN) {
+    return fail_usage(error, "--format takes csv, tsv, jsonl or parquet, not '%s'", out);
+  }
+  if (in == NULL || format_named(in, NULL).format != FORMAT_UNKNOWN) return FERRY_OK;
+  return fail_usage(error, "--input-format takes csv, tsv, jsonl, parquet, orc or avro, not '%s'",
+                    in);
 }
 
 ferry_status settings_check(const data_settings *settings, ferry_error *error) {
-  FERRY_TRY(check_format("--format", settings->output_format, error));
-  FERRY_TRY(check_format("--input-format", settings->input_format, error));
+  FERRY_TRY(check_formats(settings, error));
   if (settings->decimal != NULL && settings_number_reading(settings) == READING_EITHER) {
     return fail_usage(error, "--decimal takes point or comma, not '%s'", settings->decimal);
   }

@@ -5,7 +5,19 @@
 #include "cli/input/cell.h"
 #include "cli/options.h"
 
-typedef enum data_format { FORMAT_UNKNOWN, FORMAT_CSV, FORMAT_JSONL, FORMAT_PARQUET } data_format;
+typedef enum data_format {
+  FORMAT_UNKNOWN,
+  FORMAT_CSV,
+  FORMAT_JSONL,
+  FORMAT_PARQUET,
+  FORMAT_ORC,
+  FORMAT_AVRO
+} data_format;
+
+/// Such a format is not written.
+static inline bool format_is_read_in_java(data_format format) {
+  return format == FORMAT_ORC || format == FORMAT_AVRO;
+}
 
 typedef struct data_settings {
   const char *input;
@@ -32,7 +44,7 @@ typedef struct data_settings {
 
 // clang-format off
 #define INPUT_OPTIONS(s) \
-  {"input-format", "FORMAT", "Read csv, tsv, jsonl or parquet, whatever INPUT is called", \
+  {"input-format", "FORMAT", "Read csv, tsv, jsonl, parquet, orc or avro, whatever INPUT is called", \
    .text = &(s).input_format}, \
   {"delimiter", "CHAR", "What parts a CSV's cells. Default: found among , ; | and tab", \
    .text = &(s).delimiter}, \

@@ -32,11 +32,12 @@ public record InspectorCheck(String function, ObjectInspector inspector) {
 
   /** A standard list's elements. */
   public Object[] elements(Object value) {
-    if (value instanceof Collection<?> list) {
-      return list.toArray();
-    }
+    // First, since a test for an interface is slow to fail.
     if (value instanceof Object[] array) {
       return array;
+    }
+    if (value instanceof Collection<?> list) {
+      return list.toArray();
     }
     throw mismatch(value);
   }

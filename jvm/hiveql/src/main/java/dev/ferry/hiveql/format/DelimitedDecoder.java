@@ -23,7 +23,7 @@ final class DelimitedDecoder implements Decoder {
   /** Null if the table has a setting, such as an escape, that only the SerDe itself follows. */
   static Decoder of(Deserializer serde, Layout layout, List<TypeInfo> types, int[] wanted)
       throws SerDeException {
-    if (!layout.storage.serde().equals(FileFormat.TEXTFILE.serde)
+    if (!layout.isDelimited()
         || layout.property("serialization.encoding") != null
         || layout.property("timestamp.formats") != null) {
       return null;

@@ -16,7 +16,6 @@ import org.apache.hadoop.hive.serde2.AbstractSerDe;
 import org.apache.hadoop.hive.serde2.Deserializer;
 import org.apache.hadoop.hive.serde2.SerDeException;
 import org.apache.hadoop.hive.serde2.SerDeUtils;
-import org.apache.hadoop.hive.serde2.objectinspector.StructObjectInspector;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.util.ReflectionUtils;
 
@@ -76,6 +75,16 @@ public final class Layout {
     return (Properties) properties.clone();
   }
 
+  /** Whether the SerDe is Hive's for delimited text, which reads no setting of a job's own. */
+  boolean isDelimited() {
+    return storage.serde().equals(FileFormat.TEXTFILE.serde);
+  }
+
+  /** For {@link #isDelimited}. It spares a small query the start-up of Hadoop's JobConf. */
+  Deserializer newDelimitedSerDe() throws SerDeException {
+    return newSerDe(conf, properties());
+  }
+
   JobConf newJob() {
     JobConf job = new JobConf(conf);
     job.setClassLoader(conf.getClassLoader());
@@ -130,15 +139,9 @@ public final class Layout {
       if (serde.getClass().getName().equals(FileFormat.AVRO.serde)) {
         AvroSchemas.check(newJob(), properties());
       }
-      return ((StructObjectInspector) serde.getObjectInspector())
-          .getAllStructFieldRefs().stream()
-              .map(
-                  field ->
-                      new Field(
-                          field.getFieldName(),
-                          field.getFieldObjectInspector().getTypeName(),
-                          commentOf(field.getFieldName())))
-              .toList();
+      return Field.membersOf(serde.getObjectInspector()).stream()
+          .map(field -> new Field(field.name(), field.type(), commentOf(field.name())))
+          .toList();
     } catch (SerDeException e) {
       throw new Refusal(0, storage.serde() + " refuses the table: " + e.getMessage(), e);
     }

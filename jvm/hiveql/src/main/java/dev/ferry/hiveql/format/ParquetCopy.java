@@ -38,7 +38,9 @@ final class ParquetCopy {
       columns.add("c" + columns.size() + " AS \"" + field.name().replace("\"", "\"\"") + "\"");
     }
     engine.run(
-        "COPY (SELECT %s FROM (%s)) TO %s (FORMAT parquet, COMPRESSION %s, PARQUET_VERSION V1)"
+        """
+        COPY (SELECT %s FROM (%s)) TO %s (FORMAT parquet, COMPRESSION %s, PARQUET_VERSION V1,
+          KV_METADATA {'writer.date.proleptic': 'true'})"""
             .formatted(String.join(", ", columns), query, Sql.quoted(file.toString()), codec));
     Change.force(file);
     return true;

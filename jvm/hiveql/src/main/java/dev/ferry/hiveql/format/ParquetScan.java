@@ -1,10 +1,10 @@
 package dev.ferry.hiveql.format;
 
 import dev.ferry.hiveql.function.Engine;
+import dev.ferry.hiveql.syntax.Line;
 import dev.ferry.hiveql.value.Carriers;
 import dev.ferry.hiveql.value.Sql;
 import dev.ferry.hiveql.warehouse.Field;
-import dev.ferry.hiveql.warehouse.Table;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.ZoneId;
@@ -17,20 +17,24 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 
 /** A table's Parquet files as DuckDB reads them: one SELECT for all that have the same schema. */
 final class ParquetScan {
-  /** What decides how a file is read. {@code zone} is its writer's, if it says. */
-  private record Shape(String schema, String zone) {}
+  /** What decides how a file is read. The last two are its writer's, if it says. */
+  private record Shape(String schema, String zone, String isProleptic) {}
 
   private record File(Path path, Part part) {}
 
-  private final Table table;
+  private final List<Field> stored;
+  private final List<TypeInfo> types;
   private final Engine engine;
   private final List<File> files = new ArrayList<>();
 
-  ParquetScan(Table table, Engine engine) {
-    this.table = table;
+  /** {@code types} are those of the stored columns, and then of each part's values. */
+  ParquetScan(List<Field> stored, List<TypeInfo> types, Engine engine) {
+    this.stored = stored;
+    this.types = types;
     this.engine = engine;
   }
 
@@ -40,7 +44,7 @@ final class ParquetScan {
         && !Boolean.parseBoolean(layout.setting("parquet.column.index.access"));
   }
 
-  void add(Part part) throws IOException {
+  void add(Part part) {
     part.files().forEach(path -> files.add(new File(path, part)));
   }
 
@@ -67,16 +71,19 @@ final class ParquetScan {
     }
     String sql =
         """
-        SELECT file_name, shape, zone FROM (
+        SELECT file_name, shape, zone, calendar FROM (
           SELECT file_name, md5(list((name, type, repetition_type, num_children, converted_type,
             scale, precision, logical_type) ORDER BY column_id)::VARCHAR) AS shape
           FROM parquet_schema(%1$s) GROUP BY file_name)
         LEFT JOIN (
-          SELECT DISTINCT file_name, value::VARCHAR AS zone FROM parquet_kv_metadata(%1$s)
-          WHERE key = 'writer.time.zone'::BLOB) USING (file_name)"""
+          SELECT file_name, any_value(value) FILTER (key = 'writer.time.zone')::VARCHAR AS zone,
+            any_value(value) FILTER (key = 'writer.date.proleptic')::VARCHAR AS calendar
+          FROM parquet_kv_metadata(%1$s) GROUP BY file_name) USING (file_name)"""
             .formatted(paths(files));
     Map<String, Shape> shapes = new HashMap<>();
-    engine.rows(sql).forEach(row -> shapes.put(row.get(0), new Shape(row.get(1), row.get(2))));
+    engine
+        .rows(sql)
+        .forEach(row -> shapes.put(row.get(0), new Shape(row.get(1), row.get(2), row.get(3))));
     for (File file : files) {
       groups.computeIfAbsent(shapes.get(file.path.toString()), s -> new ArrayList<>()).add(file);
     }
@@ -96,16 +103,20 @@ final class ParquetScan {
   }
 
   private String select(Shape shape, List<File> group) {
+    if (shape == null) {
+      return null;
+    }
     List<List<String>> described =
         engine.rows(
             "SELECT column_name, column_type FROM (DESCRIBE FROM %s)"
                 .formatted(reader(group.subList(0, 1))));
     List<String> names = described.stream().map(row -> row.get(0)).toList();
-    ZoneId zone =
-        shape == null || shape.zone == null ? ZoneId.systemDefault() : ZoneId.of(shape.zone);
-    ParquetValues values = new ParquetValues(zone.normalized().equals(ZoneOffset.UTC));
+    ZoneId zone = shape.zone == null ? ZoneId.systemDefault() : ZoneId.of(shape.zone);
+    ParquetValues values =
+        new ParquetValues(
+            zone.normalized().equals(ZoneOffset.UTC), isJulian(shape, group.get(0).part.layout()));
     List<String> columns = new ArrayList<>();
-    for (Field field : table.storage.columns()) {
+    for (Field field : stored) {
       int at = ParquetValues.indexOf(names, field.name());
       columns.add(
           at < 0
@@ -113,10 +124,10 @@ final class ParquetScan {
               : values.carrier(
                   "p" + at, DuckType.parse(described.get(at).get(1)), field.typeInfo()));
     }
-    for (int level = 0; level < table.partitionColumns.size(); level++) {
+    for (int level = 0; level < types.size() - stored.size(); level++) {
       columns.add(partitionColumn(level, group));
     }
-    if (shape == null || columns.contains(null)) {
+    if (columns.contains(null)) {
       return null;
     }
     return "SELECT %s FROM %s AS file(%s)"
@@ -128,8 +139,18 @@ final class ParquetScan {
                 .collect(Collectors.joining(", ")));
   }
 
+  /** Whether this line of Hive takes the files' early dates for Julian ones. */
+  private static boolean isJulian(Shape shape, Layout layout) {
+    String isProleptic =
+        shape.isProleptic != null
+            ? shape.isProleptic
+            : layout.setting("hive.parquet.date.proleptic.gregorian.default");
+    return Line.CURRENT == Line.V2_3
+        || (Line.CURRENT == Line.V4_0 && !Boolean.parseBoolean(isProleptic));
+  }
+
   private String partitionColumn(int level, List<File> group) {
-    String type = Carriers.sqlType(table.partitionColumns.get(level).typeInfo());
+    String type = Carriers.sqlType(types.get(stored.size() + level));
     List<String> values =
         group.stream().map(file -> PartitionValues.literal(file.part.values().get(level))).toList();
     return values.stream().distinct().count() == 1

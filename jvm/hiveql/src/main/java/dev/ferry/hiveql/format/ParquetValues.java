@@ -1,12 +1,11 @@
 package dev.ferry.hiveql.format;
 
-import dev.ferry.hiveql.syntax.Line;
 import dev.ferry.hiveql.value.Carriers;
 import dev.ferry.hiveql.value.Sql;
+import dev.ferry.hiveql.warehouse.Field;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.hive.serde2.typeinfo.BaseCharTypeInfo;
-import org.apache.hadoop.hive.serde2.typeinfo.StructTypeInfo;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 
 /** SQL that turns what DuckDB reads from Parquet into carriers. */
@@ -17,10 +16,12 @@ final class ParquetValues {
   private static final DuckType INT96 = DuckType.parse("STRUCT(date DATE, time TIME_NS)");
 
   private final boolean isInUtc;
+  private final boolean isJulian;
   private int variables;
 
   /** {@code isInUtc} says that Hive would not shift the files' INT96 timestamps. */
-  ParquetValues(boolean isInUtc) {
+  ParquetValues(boolean isInUtc, boolean isJulian) {
+    this.isJulian = isJulian;
     this.isInUtc = isInUtc;
   }
 
@@ -33,8 +34,7 @@ final class ParquetValues {
     return switch (Carriers.kindOf(type)) {
       case "LIST" -> own.kind().equals("LIST") ? list(value, own, parts.get(0)) : null;
       case "MAP" -> own.kind().equals("MAP") ? map(value, own, parts) : null;
-      case "STRUCT" ->
-          own.kind().equals("STRUCT") ? struct(value, own, (StructTypeInfo) type) : null;
+      case "STRUCT" -> own.kind().equals("STRUCT") ? struct(value, own, type) : null;
       case "TIMESTAMP" -> timestamp(value, own);
       case "STRING", "VARCHAR", "CHAR" -> text(value, own, type);
       case "BINARY" ->
@@ -44,8 +44,7 @@ final class ParquetValues {
       case "FLOAT" -> cast(value, own, "FLOAT|" + WHOLE, type);
       case "DOUBLE" -> cast(value, own, "DOUBLE|FLOAT|" + WHOLE, type);
       case "DECIMAL" -> cast(value, own, "DECIMAL.*|" + WHOLE, type);
-      // Hive 2 counts its days in the Julian calendar.
-      case "DATE" -> Line.CURRENT == Line.V2_3 ? null : cast(value, own, "DATE", type);
+      case "DATE" -> own.kind().equals("DATE") ? date(value) : null;
       default -> null;
     };
   }
@@ -74,6 +73,16 @@ final class ParquetValues {
     }
     String cut = "left(" + text + ", " + bounded.getLength() + ")";
     return Carriers.kindOf(type).equals("CHAR") ? "rtrim(" + cut + ", ' ')" : cut;
+  }
+
+  /** The calendars drift apart by three days in four centuries, whose years begin in March. */
+  private String date(String value) {
+    if (!isJulian) {
+      return value;
+    }
+    String year = "((4 * (" + value + " - DATE '0001-01-01') + 1235) // 1461)";
+    return "CASE WHEN %1$s < DATE '1582-10-15' THEN %1$s - (%2$s // 100 - %2$s // 400 - 2)::INTEGER ELSE %1$s END"
+        .formatted(value, year);
   }
 
   private String timestamp(String value, DuckType own) {
@@ -123,10 +132,10 @@ final class ParquetValues {
             .formatted(value, each, key, mapped);
   }
 
-  private String struct(String value, DuckType own, StructTypeInfo type) {
+  private String struct(String value, DuckType own, TypeInfo type) {
     List<String> members = new ArrayList<>();
-    for (String name : type.getAllStructFieldNames()) {
-      TypeInfo member = type.getAllStructFieldTypeInfos().get(members.size());
+    for (String name : Field.names(Field.membersOf(type))) {
+      TypeInfo member = Carriers.partsOf(type).get(members.size());
       int at = indexOf(own.names(), name);
       String sql =
           at < 0

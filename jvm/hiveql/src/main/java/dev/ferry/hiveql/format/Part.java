@@ -8,12 +8,12 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A partition to read, or a table without any. {@code values} are carriers. */
-record Part(Path folder, Layout layout, List<Object> values) {
+/** Files to read, and the carriers of the columns that are not in them. */
+record Part(List<Path> files, Layout layout, List<Object> values) {
   private static final int DEEPEST = 32;
 
   /** Those that hold anything, in folders beneath too, as Tez leaves them after a UNION. */
-  List<Path> files() throws IOException {
+  static List<Path> filesIn(Path folder) throws IOException {
     List<Path> files = new ArrayList<>();
     collect(folder, 0, files);
     return files;

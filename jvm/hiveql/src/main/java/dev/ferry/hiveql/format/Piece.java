@@ -5,6 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.hadoop.mapred.FileInputFormat;
 import org.apache.hadoop.mapred.FileSplit;
@@ -87,7 +88,7 @@ record Piece(Part part, Path file, long start, long length, InputSplit split) {
     }
   }
 
-  Records open(JobConf job) throws IOException {
+  Records open(Supplier<JobConf> job) throws IOException {
     Layout layout = part.layout();
     Records records;
     if (isPlainText(layout, file)) {
@@ -98,12 +99,14 @@ record Piece(Part part, Path file, long start, long length, InputSplit split) {
         throw new IOException("LZO needs its codec's jar, and its class in io.compression.codecs");
       }
       InputSplit range = new FileSplit(LocalFiles.pathOf(file), start, length, new String[0]);
-      records = new FormatRecords<>(formatOf(layout, job), split != null ? split : range, job);
+      records =
+          new FormatRecords<>(
+              formatOf(layout, job.get()), split != null ? split : range, job.get());
     }
     if (start == 0) {
       skipHeader(records, layout);
     }
     int footer = layout.count(FOOTER);
-    return footer > 0 ? new WithoutFooter(records, footer, job) : records;
+    return footer > 0 ? new WithoutFooter(records, footer, job.get()) : records;
   }
 }

@@ -44,10 +44,13 @@ final class PieceReader implements Closeable {
       int level = wanted[place] - scan.stored();
       row[place] = level < 0 ? null : next.part().values().get(level);
     }
-    records = next.open(job);
+    records = next.open(() -> job(next.part().layout()));
   }
 
-  private void prepare(Layout layout) throws SerDeException {
+  private JobConf job(Layout layout) {
+    if (job != null) {
+      return job;
+    }
     job = layout.newJob();
     List<Field> own = layout.storage.columns();
     List<Integer> read =
@@ -62,7 +65,15 @@ final class PieceReader implements Closeable {
     job.set(
         ColumnProjectionUtils.READ_COLUMN_NAMES_CONF_STR,
         String.join(",", asked.stream().map(column -> own.get(column).name()).toList()));
-    Deserializer serde = layout.newSerDe(job, layout.properties());
+    return job;
+  }
+
+  private void prepare(Layout layout) throws SerDeException {
+    job = null;
+    Deserializer serde =
+        layout.isDelimited()
+            ? layout.newDelimitedSerDe()
+            : layout.newSerDe(job(layout), layout.properties());
     List<TypeInfo> types = scan.types().subList(0, scan.stored());
     decoder = DelimitedDecoder.of(serde, layout, types, wanted);
     if (decoder == null) {

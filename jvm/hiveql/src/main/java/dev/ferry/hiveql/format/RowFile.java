@@ -32,31 +32,32 @@ final class RowFile {
 
   /** The name may gain a codec's extension. */
   RowFile(Layout layout, Path file) throws IOException, SerDeException {
+    String name = layout.storage.outputFormat();
+    hasLines = name.endsWith("TextOutputFormat") && name.startsWith("org.apache.hadoop.");
+    boolean compresses = Boolean.parseBoolean(layout.setting("hive.exec.compress.output"));
+    if (hasLines && !compresses && layout.isDelimited()) {
+      serializer = (Serializer) layout.newDelimitedSerDe();
+      path = file;
+      writer = lines(new BufferedOutputStream(Files.newOutputStream(file), BUFFER_BYTES));
+      return;
+    }
     JobConf job = layout.newJob();
     Properties properties = layout.properties();
     if (!(layout.newSerDe(job, properties) instanceof Serializer made)) {
       throw new SerDeException(layout.storage.serde() + " only reads");
     }
     serializer = made;
-    String name = layout.storage.outputFormat();
-    hasLines = name.endsWith("TextOutputFormat") && name.startsWith("org.apache.hadoop.");
-    boolean compresses = job.getBoolean("hive.exec.compress.output", false);
-    if (hasLines && !compresses) {
-      path = file;
-      writer = lines(new BufferedOutputStream(Files.newOutputStream(file), BUFFER_BYTES));
-    } else {
-      HiveOutputFormat<?, ?> format =
-          formatOf(layout, hasLines ? FileFormat.TEXTFILE.output : name, job);
-      path = Path.of(file + (compresses ? Utilities.getFileExtension(job, true, format) : ""));
-      writer =
-          format.getHiveRecordWriter(
-              job,
-              LocalFiles.pathOf(path),
-              serializer.getSerializedClass(),
-              compresses,
-              properties,
-              Reporter.NULL);
-    }
+    HiveOutputFormat<?, ?> format =
+        formatOf(layout, hasLines ? FileFormat.TEXTFILE.output : name, job);
+    path = Path.of(file + (compresses ? Utilities.getFileExtension(job, true, format) : ""));
+    writer =
+        format.getHiveRecordWriter(
+            job,
+            LocalFiles.pathOf(path),
+            made.getSerializedClass(),
+            compresses,
+            properties,
+            Reporter.NULL);
   }
 
   private static HiveOutputFormat<?, ?> formatOf(Layout layout, String name, JobConf job) {

@@ -98,6 +98,7 @@ final class Sink {
     return Failures.of("cannot write to " + table.location, cause);
   }
 
+  @SuppressWarnings("deprecation") // Older tables keep the older hash.
   private int bucket() {
     Object[] key = Arrays.stream(bucketColumns).mapToObj(column -> row[column]).toArray();
     boolean isMurmur = "2".equals(table.properties.get("bucketing_version"));

@@ -4,7 +4,6 @@ import dev.ferry.hiveql.function.Engine;
 import dev.ferry.hiveql.function.Shelf;
 import dev.ferry.hiveql.syntax.Refusal;
 import dev.ferry.hiveql.value.Carriers;
-import dev.ferry.hiveql.warehouse.Field;
 import dev.ferry.hiveql.warehouse.Partition;
 import dev.ferry.hiveql.warehouse.Storage;
 import dev.ferry.hiveql.warehouse.Table;
@@ -19,26 +18,34 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoFactory;
+import org.apache.hadoop.io.Text;
 
 /** Gives the SQL that reads a table's files. */
 public final class TableReader {
   private final Table table;
+  private final boolean namesFiles;
   private final Engine engine;
   private final HiveConf conf;
-  private final List<TypeInfo> types;
+  private final List<TypeInfo> types = new ArrayList<>();
   private final Map<Storage, Layout> layouts = new HashMap<>();
 
-  public TableReader(Table table, Engine engine, HiveConf conf) {
+  /** If it {@code namesFiles}, one more column has the URI of each row's file. */
+  public TableReader(Table table, boolean namesFiles, Engine engine, HiveConf conf) {
     this.table = table;
+    this.namesFiles = namesFiles;
     this.engine = engine;
     this.conf = conf;
-    types = table.allColumns().stream().map(Field::typeInfo).toList();
+    table.allColumns().forEach(column -> types.add(column.typeInfo()));
+    if (namesFiles) {
+      types.add(TypeInfoFactory.stringTypeInfo);
+    }
   }
 
   /** As {@code Source.sql}. */
   public String sql(Predicate<List<Object>> wanted, Shelf shelf) throws IOException {
     refuseOtherFormats();
-    ParquetScan parquet = new ParquetScan(table, engine);
+    ParquetScan parquet = new ParquetScan(table.storage.columns(), types, engine);
     List<Piece> pieces = new ArrayList<>();
     for (Part part : parts(wanted)) {
       if (ParquetScan.suits(part.layout())) {
@@ -63,7 +70,7 @@ public final class TableReader {
 
   /** The files with the rows of a partition, or of a table that has none. */
   public static List<Path> filesIn(Path folder) throws IOException {
-    return new Part(folder, null, List.of()).files();
+    return Part.filesIn(folder);
   }
 
   private void refuseOtherFormats() {
@@ -77,27 +84,37 @@ public final class TableReader {
     }
   }
 
-  private List<Part> parts(Predicate<List<Object>> wanted) {
+  private List<Part> parts(Predicate<List<Object>> wanted) throws IOException {
     if (!table.isPartitioned()) {
-      return List.of(part(table.location, table.storage, List.of()));
+      return partsOf(table.location, table.storage, List.of());
     }
     List<Part> parts = new ArrayList<>();
     for (Partition partition : table.partitions.values()) {
       List<Object> values = PartitionValues.typed(partition.values(), table.partitionColumns);
       if (wanted.test(values)) {
-        parts.add(part(partition.location(), partition.storage(), values));
+        parts.addAll(partsOf(partition.location(), partition.storage(), values));
       }
     }
     return parts;
   }
 
-  private Part part(Path folder, Storage storage, List<Object> values) {
+  private List<Part> partsOf(Path folder, Storage storage, List<Object> values) throws IOException {
     List<Object> carriers = new ArrayList<>();
     for (Object value : values) {
       TypeInfo type = table.partitionColumns.get(carriers.size()).typeInfo();
       carriers.add(PartitionValues.carrier(value, type));
     }
-    return new Part(folder, layouts.computeIfAbsent(storage, this::layout), carriers);
+    Layout layout = layouts.computeIfAbsent(storage, this::layout);
+    if (!namesFiles) {
+      return List.of(new Part(Part.filesIn(folder), layout, carriers));
+    }
+    List<Part> parts = new ArrayList<>();
+    for (Path file : Part.filesIn(folder)) {
+      List<Object> named = new ArrayList<>(carriers);
+      named.add(new Text("file:" + file));
+      parts.add(new Part(List.of(file), layout, named));
+    }
+    return parts;
   }
 
   private Layout layout(Storage storage) {

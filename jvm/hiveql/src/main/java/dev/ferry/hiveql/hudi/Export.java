@@ -81,7 +81,7 @@ public final class Export {
     return "SELECT %s FROM (%s) AS q(%s) WHERE %s"
         .formatted(
             String.join(", ", values),
-            new TableReader(table, engine, conf).sql(each -> true, shelf),
+            new TableReader(table, false, engine, conf).sql(each -> true, shelf),
             String.join(", ", carriers),
             !paths.isEmpty());
   }

@@ -91,7 +91,7 @@ final class From {
       throw new Refusal(name, "Table not found '" + String.join(".", parts) + "'");
     }
     return source.view() == null
-        ? Scan.of(source, alias, context.values())
+        ? Scan.of(source, alias, name, context.values())
         : view(source, database + "." + table, name, context).as(alias, context.values());
   }
 

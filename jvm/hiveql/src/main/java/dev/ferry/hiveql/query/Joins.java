@@ -138,7 +138,7 @@ final class Joins {
     List<String> names = merged.stream().map(Named::name).toList();
     for (Named column : columns) {
       boolean hidden = column.hidden() || names.contains(column.name());
-      merged.add(new Named(column.table(), column.name(), column.slot(), hidden));
+      merged.add(new Named(column.table(), column.name(), column.slot(), hidden, column.virtual()));
     }
     return merged;
   }

@@ -99,6 +99,7 @@ record Scope(
       throw new Refusal(star, "Invalid table alias '" + table + "'");
     }
     return ungrouped.stream()
+        .filter(column -> !column.virtual())
         .filter(column -> table == null ? !column.hidden() : table.equals(column.table()))
         .map(column -> afterGrouping(column, star))
         .toList();

@@ -67,7 +67,7 @@ final class SelectList {
                   reference.table() == null
                       ? !column.hidden()
                       : reference.table().equals(column.table()))
-          .filter(column -> pattern.matcher(column.name()).matches())
+          .filter(column -> !column.virtual() && pattern.matcher(column.name()).matches())
           .forEach(this::addColumn);
     } else {
       boolean isNamed = item.size() == 1 && expression.is("TOK_TABLE_OR_COL", "DOT");

@@ -1,6 +1,7 @@
 package dev.ferry.hiveql.query;
 
 import dev.ferry.hiveql.function.Shelf;
+import dev.ferry.hiveql.syntax.Refusal;
 import dev.ferry.hiveql.value.Column;
 import java.util.List;
 import java.util.function.Predicate;
@@ -29,6 +30,11 @@ public interface Source {
    * @param shelf holds what the SQL names until the statement ends
    */
   String sql(Predicate<List<Object>> wanted, Shelf shelf);
+
+  /** The same, with INPUT__FILE__NAME as one more column. */
+  default String sqlWithFileName(Predicate<List<Object>> wanted, Shelf shelf) {
+    throw new Refusal("ferry hive does not support INPUT__FILE__NAME on this table");
+  }
 
   /**
    * A query, and the database that its names are in. {@code selected} has the names that its

@@ -58,7 +58,7 @@ final class Alteration {
                 ? "To alter a view you need to use the ALTER VIEW command"
                 : "To alter a base table you need to use the ALTER TABLE command");
       }
-      if (kind.equals("QUERY")) {
+      if (kind.matches("QUERY|AS")) {
         new Views(store).define(table, statement);
       } else if (table.view == null && !kind.matches("(DROP)?PROPERTIES|OWNER")) {
         store.requirePlain(name, "this ALTER TABLE");
@@ -89,7 +89,7 @@ final class Alteration {
       case "ADDCOLS", "REPLACECOLS", "RENAMECOL" -> changeColumns(kind);
       case "CLUSTER_SORT", "BUCKETS" -> changeBuckets();
       case "ADDCONSTRAINT" -> Clauses.refuseConstraint(action.child(0));
-      case "QUERY", "TOUCH", "DROPCONSTRAINT", "UPDATESTATS", "UPDATECOLSTATS" -> {}
+      case "QUERY", "AS", "TOUCH", "DROPCONSTRAINT", "UPDATESTATS", "UPDATECOLSTATS" -> {}
       default ->
           throw Refusal.unsupported(action, "ALTER TABLE " + SPELLINGS.getOrDefault(kind, kind));
     }

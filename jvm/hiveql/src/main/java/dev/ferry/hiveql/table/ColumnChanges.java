@@ -20,7 +20,7 @@ final class ColumnChanges {
   static List<Field> apply(String kind, Node action, Storage storage, HiveConf conf) {
     List<Field> old = storage.columns();
     List<Field> columns = new ArrayList<>(kind.equals("REPLACECOLS") ? List.of() : old);
-    boolean moves = action.find("TOK_ALTERTABLE_CHANGECOL_AFTER_POSITION") != null;
+    boolean moves = positionIn(action) != null;
     if (kind.equals("RENAMECOL")) {
       change(columns, action);
     } else {
@@ -39,6 +39,10 @@ final class ColumnChanges {
     return columns;
   }
 
+  private static Node positionIn(Node action) {
+    return action.find("KW_FIRST", "TOK_ALTERTABLE_CHANGECOL_AFTER_POSITION");
+  }
+
   private static boolean isCompatible(Field from, Field to) {
     return from.type().equals(to.type())
         || (from.typeInfo() instanceof PrimitiveTypeInfo one
@@ -52,7 +56,7 @@ final class ColumnChanges {
     int at = indexOf(columns, action.child(0));
     Field old = columns.remove(at);
     Field given = Clauses.field(action.child(1), action.child(2), action.find("StringLiteral"));
-    Node position = action.find("TOK_ALTERTABLE_CHANGECOL_AFTER_POSITION");
+    Node position = positionIn(action);
     if (position != null) {
       at = position.size() == 0 ? 0 : indexOf(columns, position.child(0)) + 1;
     }

@@ -82,7 +82,7 @@ final class Creation {
     if (table.location == null) {
       table.location =
           table.temporary
-              ? warehouse.temporaryLocation()
+              ? store.temporaryLocation()
               : warehouse
                   .requireDatabase(table.name.database())
                   .location()

@@ -95,7 +95,7 @@ record Descriptions(Store store, Listing out) {
   private static List<Field> membersOf(TypeInfo type) {
     List<String> names =
         switch (Carriers.kindOf(type)) {
-          case "STRUCT" -> ((StructTypeInfo) type).getAllStructFieldNames();
+          case "STRUCT" -> Field.names(Field.membersOf(type));
           case "LIST" -> List.of("$elem$");
           case "MAP" -> List.of("$key$", "$value$");
           default -> List.of();
@@ -103,16 +103,13 @@ record Descriptions(Store store, Listing out) {
     List<Field> members = new ArrayList<>();
     for (String name : names) {
       TypeInfo member = Carriers.partsOf(type).get(members.size());
-      members.add(new Field(name.toLowerCase(Locale.ROOT), member.getTypeName(), INFERRED));
+      members.add(new Field(name, member.getTypeName(), INFERRED));
     }
     return members;
   }
 
   private void heading() {
-    out.row(
-        Line.CURRENT == Line.V4_0 ? Listing.pad("# col_name") : "# " + Listing.pad("col_name"),
-        Listing.pad("data_type"),
-        Listing.pad("comment"));
+    out.row("# " + Listing.pad("col_name"), Listing.pad("data_type"), Listing.pad("comment"));
     if (Line.CURRENT == Line.V2_3) {
       out.row("");
     }

@@ -15,7 +15,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.PathMatcher;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.PatternSyntaxException;
 
 /** LOAD DATA, which copies LOCAL files into a table and moves others. */
@@ -47,28 +49,33 @@ final class Load {
         check(file, table, FileFormat.of(insert.storageOfNewFiles(values)));
       }
       Path staging = change.staging(insert.folderOf(values));
-      List<Path> staged = new ArrayList<>();
+      Map<Path, Path> staged = new LinkedHashMap<>();
       for (Path file : files) {
-        // A hidden name would hide its rows.
-        String own = file.getFileName().toString().replaceFirst("^[._]", "file$0");
-        staged.add(stage(file, Files.createTempDirectory(staging, "").resolve(own), moves));
+        staged.put(file, stage(file, staging, moves));
       }
       change.commit(
           () -> {
             for (Path file : moves ? files : List.<Path>of()) {
-              change.discard(file);
+              if (Files.exists(staged.get(file))) {
+                change.discard(file);
+              } else {
+                change.move(file, staged.get(file));
+              }
             }
-            insert.place(values, staged, change);
+            insert.place(values, List.copyOf(staged.values()), change);
             change.put(table);
           });
     }
   }
 
-  private static Path stage(Path file, Path staged, boolean moves) throws IOException {
-    if (moves && Folders.isOnOneDevice(file, staged.getParent())) {
-      return Files.createLink(staged, file.toRealPath());
+  /** A place for the file, which has a copy of it unless a rename can take it there. */
+  private static Path stage(Path file, Path staging, boolean moves) throws IOException {
+    // A hidden name would hide its rows.
+    String name = file.getFileName().toString().replaceFirst("^[._]", "file$0");
+    Path staged = Files.createTempDirectory(staging, "").resolve(name);
+    if (!moves || Files.isSymbolicLink(file) || !Folders.isOnOneDevice(file, staging)) {
+      Change.force(Files.copy(file, staged));
     }
-    Change.force(Files.copy(file, staged));
     return staged;
   }
 

@@ -109,7 +109,6 @@ public final class Statements implements AutoCloseable {
     }
   }
 
-  /** Deletes the temporary tables. */
   @Override
   public void close() {
     try {

@@ -37,6 +37,8 @@ final class Store implements Tables {
   /** The tables and views that queries have asked for, through other views too. */
   final Set<TableName> found = new HashSet<>();
 
+  private int temporaryCount;
+
   Store(Engine engine, HiveConf conf, Path folder) {
     this.engine = engine;
     this.conf = conf;
@@ -67,6 +69,12 @@ final class Store implements Tables {
   @Override
   public String currentDatabase() {
     return SessionState.get().getCurrentDatabase();
+  }
+
+  /** In the command's scratch folder, which goes with it even if it is killed. */
+  Path temporaryLocation() {
+    String scratch = engine.rows("SELECT current_setting('temp_directory')").get(0).get(0);
+    return Path.of(scratch, "table-" + temporaryCount++);
   }
 
   /** Of a TOK_TABNAME. */
@@ -162,8 +170,17 @@ final class Store implements Tables {
 
     @Override
     public String sql(Predicate<List<Object>> wanted, Shelf shelf) {
+      return sql(wanted, shelf, false);
+    }
+
+    @Override
+    public String sqlWithFileName(Predicate<List<Object>> wanted, Shelf shelf) {
+      return sql(wanted, shelf, true);
+    }
+
+    private String sql(Predicate<List<Object>> wanted, Shelf shelf, boolean namesFiles) {
       try {
-        return new TableReader(table, engine, conf).sql(wanted, shelf);
+        return new TableReader(table, namesFiles, engine, conf).sql(wanted, shelf);
       } catch (IOException e) {
         throw FileFailures.refusal(e);
       }

@@ -58,7 +58,8 @@ final class Views {
 
   /** Gives the view the query with which the statement ends. */
   void define(Table view, Node statement) throws IOException {
-    Node query = statement.last();
+    Node query =
+        statement.last().is("TOK_ALTERVIEW_AS") ? statement.last().child(0) : statement.last();
     List<Column> columns;
     store.found.clear();
     try (Plan plan = store.queries.select(query)) {

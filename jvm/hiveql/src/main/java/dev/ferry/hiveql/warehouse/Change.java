@@ -42,7 +42,11 @@ public final class Change implements Closeable {
 
   /** A new, empty folder from which files can be renamed to {@code target}. */
   public Path staging(Path target) throws IOException {
-    return Files.createDirectory(spareName(Folders.nearest(target)));
+    Path nearest = Folders.nearest(target);
+    if (!Files.isDirectory(nearest)) {
+      throw new Refusal(nearest + " is not a folder");
+    }
+    return Files.createDirectory(spareName(nearest));
   }
 
   private Path spareName(Path folder) throws IOException {

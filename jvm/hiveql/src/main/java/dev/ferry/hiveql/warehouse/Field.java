@@ -1,7 +1,10 @@
 package dev.ferry.hiveql.warehouse;
 
+import dev.ferry.hiveql.value.Carriers;
 import dev.ferry.hiveql.value.Column;
 import java.util.List;
+import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
+import org.apache.hadoop.hive.serde2.objectinspector.StructObjectInspector;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoUtils;
 
@@ -13,6 +16,20 @@ public record Field(String name, String type, String comment) {
 
   public Column column() {
     return new Column(name, typeInfo());
+  }
+
+  public static List<Field> membersOf(TypeInfo struct) {
+    return membersOf(Carriers.writable(struct));
+  }
+
+  public static List<Field> membersOf(ObjectInspector struct) {
+    return ((StructObjectInspector) struct)
+        .getAllStructFieldRefs().stream()
+            .map(
+                each ->
+                    new Field(
+                        each.getFieldName(), each.getFieldObjectInspector().getTypeName(), null))
+            .toList();
   }
 
   public static List<String> names(List<Field> fields) {

@@ -35,7 +35,6 @@ public final class Warehouse implements Closeable {
   private final Documents documents;
   private final Function<String, Runnable> waits;
   private final Map<TableName, Table> temporaries = new HashMap<>();
-  private Path temporaryFolder;
 
   /** Null while nothing is stored. */
   private Locks locks;
@@ -293,14 +292,6 @@ public final class Warehouse implements Closeable {
     }
   }
 
-  /** A place for a new temporary table. */
-  public Path temporaryLocation() throws IOException {
-    if (temporaryFolder == null) {
-      temporaryFolder = Files.createTempDirectory("ferry-tables-");
-    }
-    return temporaryFolder.resolve(Long.toHexString(ThreadLocalRandom.current().nextLong()));
-  }
-
   /** Refuses to empty a folder that holds far more than one table's or one query's files. */
   public void checkMayWipe(Path folder) throws IOException {
     if (!Files.exists(folder)) {
@@ -331,9 +322,6 @@ public final class Warehouse implements Closeable {
   public void close() throws IOException {
     if (locks != null) {
       locks.close();
-    }
-    if (temporaryFolder != null) {
-      Folders.delete(temporaryFolder);
     }
   }
 }
