@@ -97,6 +97,10 @@
       <groupId>org.apache.thrift</groupId><artifactId>libfb303</artifactId><version>0.9.3</version>
       <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
     </dependency>
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

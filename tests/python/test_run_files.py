@@ -253,11 +253,8 @@ def test_a_folder_whose_files_disagree_is_refused(run, tmp_path):
     assert "not partitioned by the same" in run("Inverse", "n", source="t", status=1).stderr
 
 
-@pytest.mark.parametrize("inside", ["", "/v6_complexkeygen_hivestyle/byteField=10"])
-def test_a_hudi_table_is_refused(run, shared_data, root, tmp_path, inside):
+def test_a_hudi_table_within_a_folder_is_refused(run, shared_data, tmp_path):
     with zipfile.ZipFile(shared_data / "hudi" / "v6_complexkeygen_hivestyle.zip") as archive:
         archive.extractall(tmp_path / "lake")
-    done = run("Inverse", "id", source="lake" + inside, status=1)
-    example = "examples/python/hudi_table.py"
-    assert example in done.stderr
-    assert (root / example).exists()
+    done = run("Inverse", "id", source="lake", status=1)
+    assert "v6_complexkeygen_hivestyle is a Hudi table" in done.stderr

@@ -20,6 +20,9 @@ static const struct {
     {"hudi_hive_columns", "dev.ferry.hudi.function.HiveColumns"},
 };
 
+// The library begins each of their messages with this.
+static const char NAME[] = "Hudi";
+
 static const ferry_property ON_HUDI = {"hudi_version", "1"};
 
 // Of --memory-mib, this much goes to code and stacks. DuckDB and the Java heap share the rest.
@@ -28,7 +31,7 @@ static const double DUCKDB_SHARE = 0.4;
 static const double HEAP_SHARE = 0.5;
 
 static ferry_function_options options_of(const char *class_name) {
-  return FERRY_OPTIONS(ferry_function_options, .class_name = class_name, .properties = &ON_HUDI,
+  return FERRY_OPTIONS(ferry_function_options, .class_name = class_name, .name = NAME, .properties = &ON_HUDI,
                        .property_count = 1);
 }
 
@@ -90,12 +93,21 @@ const char *hudi_call(const char *function, hudi_spec *spec, const char *query) 
                       arena_quoted(query != NULL ? query : "SELECT 1", '\''));
 }
 
+// The row that the library names is the one in hand, and the writer's faults are of earlier ones.
+static void drop_prefix(ferry_error *error) {
+  int name = 0, row = 0;
+  sscanf(error->message, "Hudi: %nrow %*[0-9]: %n", &name, &row);
+  const char *rest = error->message + (row > 0 ? row : name);
+  memmove(error->message, rest, strlen(rest) + 1);
+}
+
 ferry_status hudi_run(database *db, const char *call, text_list *cells, ferry_error *error) {
   watch progress;
   watch_start(&progress, options_of("dev.ferry.hudi.function.Step"));
   ferry_status status = query_run(
       db->writing, arena_format("SELECT COLUMNS(*)::VARCHAR FROM %s", call), cells, error);
   watch_stop(&progress);
+  if (status != FERRY_OK) drop_prefix(error);
   return status;
 }
 
@@ -109,12 +121,16 @@ ferry_status hudi_run_alone(const char *call, text_list *cells, ferry_error *err
 }
 
 ferry_status hudi_share_memory(int64_t *mib, ferry_error *error) {
-  if (*mib == 0) return FERRY_OK;
-  if (*mib < LEAST_MIB || *mib > MOST_MIB)
+  // The JVM's own limits. ferry's wider ones suit a function's loop, and make Parquet slow to compile.
+  const char *options[] = {"-XX:FreqInlineSize=325", "-XX:InlineSmallCode=2500", NULL};
+  size_t count = FERRY_COUNT(options) - 1;
+  if (*mib != 0 && (*mib < LEAST_MIB || *mib > MOST_MIB))
     return fail_usage(error, "writing a Hudi table takes a --memory-mib of %d or more", LEAST_MIB);
-  double shared = (double)(*mib - FIXED_MIB);
-  const char *heap = arena_format("-Xmx%.0fm", shared * HEAP_SHARE);
-  *mib = (int64_t)(shared * DUCKDB_SHARE);
-  return ferry_jvm_start(&FERRY_OPTIONS(ferry_jvm_options, .options = &heap, .option_count = 1),
+  if (*mib != 0) {
+    double shared = (double)(*mib - FIXED_MIB);
+    options[count++] = arena_format("-Xmx%.0fm", shared * HEAP_SHARE);
+    *mib = (int64_t)(shared * DUCKDB_SHARE);
+  }
+  return ferry_jvm_start(&FERRY_OPTIONS(ferry_jvm_options, .options = options, .option_count = count),
                          error);
 }

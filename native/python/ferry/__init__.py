@@ -17,6 +17,7 @@ from ._engines import offer_engines
 from ._errors import BadValueError, Error, JavaError, MismatchError, NotFoundError
 from ._files import API_JAR, EXAMPLES_JAR, EXTENSION
 from ._function import Function, Info, Options, Signature
+from ._hudi import read_hudi
 from ._jdk import offer_jdk
 from ._locations import Jars, fetch
 from ._rows import Scalar, TableFunction
@@ -51,6 +52,7 @@ __all__ = [
     "connect",
     "fetch",
     "load",
+    "read_hudi",
 ]
 
 

@@ -8,6 +8,9 @@ import dev.ferry.hudi.table.Spec;
 import dev.ferry.hudi.value.FromAvro;
 import dev.ferry.hudi.value.Schemas;
 import dev.ferry.hudi.write.Columns;
+import dev.ferry.runtime.error.Failure;
+import dev.ferry.runtime.error.Status;
+import dev.ferry.runtime.load.Names;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Collections;
@@ -19,7 +22,7 @@ import org.apache.avro.generic.IndexedRecord;
 import org.apache.hudi.common.model.FileSlice;
 
 /**
- * A table's rows, for ferry_scan with {@link #SPLITS} splits. SPEC has the members table, as_of,
+ * A table's rows, for ferry_scan with {@link #SPLITS} splits. SPEC has the members table, columns, as_of,
  * since, read_optimized and meta_columns.
  */
 public final class Read implements AutoCloseable {
@@ -62,10 +65,7 @@ public final class Read implements AutoCloseable {
       throw Faults.explain(doing, e);
     }
     Schema whole = shared.snapshot.schema();
-    List<Schema.Field> all =
-        whole.getFields().stream()
-            .filter(each -> spec.flag("meta_columns") || !Columns.isHidden(each.name()))
-            .toList();
+    List<Schema.Field> all = columnsOf(whole, spec);
     int[] numbers = call.constant(1, int[].class);
     List<Schema.Field> wanted =
         numbers == null ? all : Arrays.stream(numbers).mapToObj(all::get).toList();
@@ -75,6 +75,26 @@ public final class Read implements AutoCloseable {
     positions = wanted.stream().mapToInt(each -> projection.getField(each.name()).pos()).toArray();
     call.returns(Schemas.columnsOf(wanted));
     converters = wanted.stream().map(each -> FromAvro.of(each.schema())).toList();
+  }
+
+  private static List<Schema.Field> columnsOf(Schema whole, Spec spec) {
+    List<String> names = spec.list("columns");
+    if (!names.isEmpty()) {
+      return names.stream().map(name -> named(whole, name, spec)).toList();
+    }
+    return whole.getFields().stream()
+        .filter(each -> spec.flag("meta_columns") || !Columns.isHidden(each.name()))
+        .toList();
+  }
+
+  private static Schema.Field named(Schema whole, String name, Spec spec) {
+    Schema.Field field = Schemas.find(whole, name);
+    if (field == null) {
+      List<String> known = whole.getFields().stream().map(Schema.Field::name).toList();
+      throw new Failure(
+          Status.NOT_FOUND, spec.table() + " has no column " + name + Names.hint(name, known));
+    }
+    return field;
   }
 
   public Iterator<Object> evaluate(String spec, List<Integer> wanted, int split) {

@@ -40,9 +40,6 @@ public final class HudiFamily implements Family {
   private synchronized Platform platform(List<String> parts) {
     if (!platforms.containsKey(parts)) {
       URL[] path = classPath(parts.stream().map(Parts::folder).toList());
-      // Hudi sizes objects with JOL, which would start another JVM to attach to this one.
-      System.setProperty("jol.skipDynamicAttach", "true");
-      System.setProperty("jol.skipHotspotSAAttach", "true");
       ClassLoader loader = new URLClassLoader("hudi", path, Family.class.getClassLoader());
       platforms.put(
           parts, new Platform(String.join(" ", parts), loader, Platform.PLAIN.conventions()));

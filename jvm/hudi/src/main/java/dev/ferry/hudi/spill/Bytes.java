@@ -1,16 +1,10 @@
 package dev.ferry.hudi.spill;
 
 import java.io.OutputStream;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /** A growing array for one thread. It holds entries, each of which begins with its own length. */
 public final class Bytes extends OutputStream {
-  private static final VarHandle INTS =
-      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
-
   public byte[] array;
   public int length;
 
@@ -19,11 +13,14 @@ public final class Bytes extends OutputStream {
   }
 
   public static int intAt(byte[] array, int at) {
-    return (int) INTS.get(array, at);
+    return array[at] << 24 | (array[at + 1] & 0xFF) << 16 | (array[at + 2] & 0xFF) << 8 | (array[at + 3] & 0xFF);
   }
 
   public static void setInt(byte[] array, int at, int value) {
-    INTS.set(array, at, value);
+    array[at] = (byte) (value >> 24);
+    array[at + 1] = (byte) (value >> 16);
+    array[at + 2] = (byte) (value >> 8);
+    array[at + 3] = (byte) value;
   }
 
   /** Makes it longer, and returns where the new bytes begin. */

@@ -34,12 +34,12 @@ public final class Entry {
   public int start;
 
   /** Begins an entry, whose ordering values are to follow. Returns where it starts. */
-  public static int begin(Bytes to, int group, int partition, byte[] key, int keyLength) {
+  public static int begin(Bytes to, int group, int partition, byte[] key) {
     int start = to.extend(KEY);
-    Bytes.setInt(to.array, start + KEY_LENGTH, keyLength);
+    Bytes.setInt(to.array, start + KEY_LENGTH, key.length);
     Bytes.setInt(to.array, start + GROUP, group);
     Bytes.setInt(to.array, start + PARTITION, partition);
-    to.write(key, 0, keyLength);
+    to.write(key, 0, key.length);
     return start;
   }
 
@@ -57,8 +57,8 @@ public final class Entry {
     return start + KEY + Bytes.intAt(array, start + KEY_LENGTH);
   }
 
-  public static long hash(byte[] key, int length) {
-    return HASH.hash(key, 0, length, 0);
+  public static long hash(byte[] key) {
+    return HASH.hash(key, 0, key.length, 0);
   }
 
   public long keyHash() {
@@ -91,8 +91,12 @@ public final class Entry {
         array, start + KEY, keyEnd(array, start) - start - KEY, StandardCharsets.UTF_8);
   }
 
-  public int compareKey(byte[] other, int length) {
-    return Arrays.compareUnsigned(array, start + KEY, keyEnd(array, start), other, 0, length);
+  public byte[] keyBytes() {
+    return Arrays.copyOfRange(array, start + KEY, keyEnd(array, start));
+  }
+
+  public int compareKey(byte[] other) {
+    return Arrays.compareUnsigned(array, start + KEY, keyEnd(array, start), other, 0, other.length);
   }
 
   public int compareOrder(Entry other) {

@@ -73,11 +73,13 @@ public final class Settings {
           name, isShipped ? value.toLowerCase(Locale.ROOT).replaceFirst("^ferry_", "") : value);
       return;
     }
-    List<String> known = new ArrayList<>(Tuning.names());
-    if (known.contains(name)) {
+    Map<String, String> forms = Tuning.forms();
+    if (forms.containsKey(name)) {
+      Tuning.check(name, value, forms.get(name));
       tuning.put(name, value);
       return;
     }
+    List<String> known = new ArrayList<>(forms.keySet());
     for (Setting each : Setting.values()) {
       known.addAll(each.names());
     }

@@ -18,6 +18,12 @@ import org.apache.avro.Schema;
 public final class Schemas {
   private static final int MOST_DIGITS = 38;
 
+  /**
+   * Marks a timestamp that has no zone, and is held as if it were in UTC. Avro has a type for one,
+   * on which Apache's Python reader fails.
+   */
+  private static final String ZONE = "ferry.zone";
+
   private Schemas() {}
 
   /** The type without its NULL. */
@@ -60,7 +66,10 @@ public final class Schemas {
       case "decimal" -> throw refusal(column, "a DECIMAL of more than 38 digits");
       case "date" -> SqlType.DATE;
       case "time" -> SqlType.TIME;
-      case "timestamp" -> SqlType.time(SqlType.Id.TIMESTAMPTZ, Math.max(6, digitsOf(type)));
+      case "timestamp" ->
+          SqlType.time(
+              type.getProp(ZONE) == null ? SqlType.Id.TIMESTAMPTZ : SqlType.Id.TIMESTAMP,
+              Math.max(6, digitsOf(type)));
       case "local-timestamp" -> SqlType.time(SqlType.Id.TIMESTAMP, Math.max(6, digitsOf(type)));
       default -> plainToSql(type, column);
     };
@@ -142,10 +151,13 @@ public final class Schemas {
       case VARCHAR, ENUM, UUID -> Schema.create(Schema.Type.STRING);
       case BLOB, FIXED_BINARY -> Schema.create(Schema.Type.BYTES);
       case DATE -> LogicalTypes.date().addToSchema(Schema.create(Schema.Type.INT));
-      case TIMESTAMP ->
-          LogicalTypes.localTimestampMicros().addToSchema(Schema.create(Schema.Type.LONG));
-      case TIMESTAMPTZ ->
-          LogicalTypes.timestampMicros().addToSchema(Schema.create(Schema.Type.LONG));
+      case TIMESTAMP, TIMESTAMPTZ -> {
+        Schema micros = LogicalTypes.timestampMicros().addToSchema(Schema.create(Schema.Type.LONG));
+        if (type.id() == SqlType.Id.TIMESTAMP) {
+          micros.addProp(ZONE, "none");
+        }
+        yield micros;
+      }
       case LIST, ARRAY -> Schema.createArray(nullable(type.child(0), name, owner, column));
       case MAP -> {
         if (type.child(0).id() != SqlType.Id.VARCHAR) {

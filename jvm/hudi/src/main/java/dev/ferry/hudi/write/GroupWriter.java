@@ -26,20 +26,18 @@ import org.apache.hudi.common.model.HoodieKey;
 import org.apache.hudi.common.model.HoodieRecord;
 import org.apache.hudi.common.model.HoodieRecordLocation;
 import org.apache.hudi.common.model.HoodieWriteStat;
-import org.apache.hudi.common.util.SizeEstimator;
 import org.apache.hudi.io.HoodieAppendHandle;
 
 /** Writes one file group's part of a commit: a base file, or a log. */
 final class GroupWriter {
-  private static final int KEY = HoodieRecord.RECORD_KEY_META_FIELD_ORD;
+  private static final int BYTES_A_REPORT = 1 << 16;
 
   private final Commit commit;
   private final Snapshot snapshot;
   private final Group group;
   private final String partition;
   private final int task;
-  private final GenericDatumReader<GenericRecord> decoding;
-  private BinaryDecoder decoder;
+  private long unreported;
 
   /** {@code task} is different for each group of the commit. */
   GroupWriter(Commit commit, Snapshot snapshot, Group group, String partition, int task) {
@@ -48,22 +46,20 @@ final class GroupWriter {
     this.group = group;
     this.partition = partition;
     this.task = task;
-    Schema schema = commit.writer.schema();
-    decoding =
-        new GenericDatumReader<>(schema, schema, new GenericData().setFastReaderEnabled(true));
   }
 
   List<HoodieWriteStat> write() throws IOException, InterruptedException {
     return group.isRewritten ? List.of(writeBaseFile()) : writeLog();
   }
 
-  private GenericRecord rowOf(Entry entry) throws IOException, InterruptedException {
+  private Entry counted(Entry entry) throws InterruptedException {
     Workers.checkStopped();
-    Progress.advance(entry.length());
-    decoder =
-        DecoderFactory.get()
-            .binaryDecoder(entry.array, entry.rowStart(), entry.rowLength(), decoder);
-    return decoding.read(null, decoder);
+    unreported += entry.length();
+    if (unreported > BYTES_A_REPORT) {
+      Progress.advance(unreported);
+      unreported = 0;
+    }
+    return entry;
   }
 
   private HoodieWriteStat writeBaseFile() throws IOException, InterruptedException {
@@ -72,7 +68,7 @@ final class GroupWriter {
         group.slice != null
             ? group.slice.getFileId()
             : FSUtils.createNewFileId(FSUtils.createNewFileIdPfx(), 0);
-    BaseFile file = new BaseFile(commit, partition, id, task, group.work());
+    BaseFile file = new BaseFile(commit, partition, id, task);
     long updates = 0;
     try (file) {
       if (group.slice != null) {
@@ -81,7 +77,7 @@ final class GroupWriter {
       if (inserts > 0) {
         Cursor rows = group.inserts.read();
         for (Entry entry; (entry = rows.next()) != null; ) {
-          file.add(entry.key(), rowOf(entry));
+          file.add(counted(entry));
         }
       }
     }
@@ -99,19 +95,18 @@ final class GroupWriter {
    * Returns how many rows it changed. If the stored rows are in their keys' order, they stay so.
    */
   private long copyAndChange(BaseFile file) throws IOException, InterruptedException {
-    long[] hashes = new long[Math.toIntExact(group.changes.count())];
+    Hashes hashes = new Hashes(group.changes.count());
     Cursor changes = group.changes.read();
-    Arrays.setAll(hashes, i -> changes.next().keyHash());
-    Arrays.sort(hashes);
+    for (Entry entry; (entry = changes.next()) != null; ) {
+      hashes.add(entry.keyHash());
+    }
     Changes pending = new Changes(file);
     long replaced = 0;
     Schema whole = commit.writer.schemaWithMetaColumns();
-    try (SliceRows rows = new SliceRows(snapshot, group.slice, whole, whole)) {
-      for (IndexedRecord row; (row = rows.next()) != null; ) {
-        Workers.checkStopped();
-        Utf8 key = StoredKeys.text(row.get(KEY));
-        if (Arrays.binarySearch(hashes, Entry.hash(key.getBytes(), key.getByteLength())) < 0) {
-          file.copy(key.toString(), row);
+    try (StoredRows rows = new StoredRows(snapshot, group.slice, whole, whole)) {
+      for (byte[] key; (key = rows.nextKey()) != null; ) {
+        if (!hashes.has(Entry.hash(key))) {
+          rows.copyTo(file, key);
         } else {
           replaced++;
           pending.writeUpTo(key);
@@ -120,6 +115,7 @@ final class GroupWriter {
     }
     pending.writeUpTo(null);
     Progress.advance(group.storedBytes());
+    // Two keys with one hash would show here, and not lose a row.
     if (replaced != group.replaced) {
       throw new Failure(
           Status.IO,
@@ -140,11 +136,11 @@ final class GroupWriter {
     }
 
     /** Null stands for the end. */
-    void writeUpTo(Utf8 key) throws IOException, InterruptedException {
+    void writeUpTo(byte[] key) throws IOException, InterruptedException {
       while (next != null
-          && (key == null || next.compareKey(key.getBytes(), key.getByteLength()) <= 0)) {
+          && (key == null || next.compareKey(key) <= 0)) {
         if (!next.has(Entry.DELETES)) {
-          file.add(next.key(), rowOf(next));
+          file.add(counted(next));
           written++;
         }
         next = rest.next();
@@ -154,8 +150,6 @@ final class GroupWriter {
 
   @SuppressWarnings({"rawtypes", "unchecked"}) // As in Hudi's own signatures.
   private List<HoodieWriteStat> writeLog() throws IOException, InterruptedException {
-    // As objects, rows take several times their encoded size.
-    long rowBytes = 512 + 8 * group.changes.bytes() / group.changes.count();
     HoodieAppendHandle log =
         new HoodieAppendHandle(
             commit.writer.config(),
@@ -163,14 +157,10 @@ final class GroupWriter {
             commit.table,
             partition,
             group.slice.getFileId(),
-            Commit.taskNumbered(task)) {
-          @Override
-          protected SizeEstimator<HoodieRecord> getSizeEstimator() {
-            return record -> rowBytes;
-          }
-        };
+            Commit.taskNumbered(task));
     HoodieRecordLocation place =
         new HoodieRecordLocation(group.slice.getBaseInstantTime(), group.slice.getFileId());
+    Decoding decoding = new Decoding(commit.writer.schema());
     List<WriteStatus> statuses;
     try {
       Cursor changes = group.changes.read();
@@ -179,7 +169,7 @@ final class GroupWriter {
         HoodieRecord record =
             entry.has(Entry.DELETES)
                 ? new HoodieEmptyRecord<>(key, HoodieRecord.HoodieRecordType.AVRO)
-                : new HoodieAvroIndexedRecord(key, rowOf(entry));
+                : new HoodieAvroIndexedRecord(key, decoding.rowOf(counted(entry)));
         record.unseal();
         record.setCurrentLocation(place);
         log.write(record, commit.writer.schema(), commit.writer.config().getProps());

@@ -20,6 +20,7 @@ import java.util.Queue;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.function.UnaryOperator;
+import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericDatumWriter;
 import org.apache.avro.generic.GenericRecord;
@@ -124,12 +125,31 @@ final class Intake {
     return new Chunk(entries, chunk.size(), least, greatest);
   }
 
+  /** Avro's writer, less its searches for a value's conversion and its branch of a union. */
+  private static final class Encoding extends GenericDatumWriter<GenericRecord> {
+    Encoding(Schema schema) {
+      super(schema);
+    }
+
+    @Override
+    protected void write(Schema type, Object value, org.apache.avro.io.Encoder out)
+        throws IOException {
+      Schema own = type;
+      if (type.isUnion() && type.getTypes().size() == 2) {
+        int branch = (type.getTypes().get(0).getType() == Schema.Type.NULL) == (value == null) ? 0 : 1;
+        out.writeIndex(branch);
+        own = type.getTypes().get(branch);
+      }
+      writeWithoutConversion(own, value, out);
+    }
+  }
+
   private final class Encoder {
     final Bytes out = new Bytes(0);
     private final DataOutputStream numbers = new DataOutputStream(out);
     private final BinaryEncoder avro = EncoderFactory.get().binaryEncoder(out, null);
     private final GenericDatumWriter<GenericRecord> writer =
-        new GenericDatumWriter<>(columns.schema());
+        new Encoding(columns.schema());
     private final Keys names = new Keys(settings);
     private final Order order = new Order(columns.schema(), settings.ordering());
     private final boolean deletesAll = settings.operation() == Operation.DELETE;
@@ -154,7 +174,7 @@ final class Intake {
       String key = names.key(record);
       byte[] text = key.getBytes(StandardCharsets.UTF_8);
       int partition = partitions.number(names.partition(record));
-      int start = Entry.begin(out, Entry.INCOMING, partition, text, text.length);
+      int start = Entry.begin(out, Entry.INCOMING, partition, text);
       int flags = order.write(record, numbers) ? Entry.HAS_NULL_ORDER : 0;
       if (deletes) {
         flags |= Entry.DELETES | (deletesAll || order.isAbsent(record) ? Entry.BY_ARRIVAL : 0);

@@ -9,12 +9,11 @@ import dev.ferry.hudi.value.Member;
 import dev.ferry.hudi.value.Order;
 import java.io.DataOutputStream;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.apache.avro.Schema;
-import org.apache.avro.generic.IndexedRecord;
-import org.apache.avro.util.Utf8;
 import org.apache.hudi.avro.HoodieBloomFilterWriteSupport;
 import org.apache.hudi.common.model.FileSlice;
 import org.apache.hudi.common.model.HoodieRecord;
@@ -48,24 +47,17 @@ final class StoredKeys {
     order = new Order(wanted, ordering);
   }
 
-  static Utf8 text(Object key) {
-    return key instanceof Utf8 bytes ? bytes : new Utf8(key.toString());
-  }
-
   void add(Group group, int number) throws IOException, InterruptedException {
     if (!mayHaveKeys(group.slice)) {
       return;
     }
     Bytes out = new Bytes(CHUNK_BYTES);
     DataOutputStream numbers = new DataOutputStream(out);
-    try (SliceRows rows = new SliceRows(snapshot, group.slice, whole, wanted)) {
-      for (IndexedRecord row; (row = rows.next()) != null; ) {
-        Workers.checkStopped();
-        Utf8 key = text(row.get(0));
-        if (filter.mayHave(Entry.hash(key.getBytes(), key.getByteLength()))) {
-          int start =
-              Entry.begin(out, number, group.partition, key.getBytes(), key.getByteLength());
-          end(out, start, order.write(row, numbers) ? Entry.HAS_NULL_ORDER : 0);
+    try (StoredRows rows = new StoredRows(snapshot, group.slice, whole, wanted)) {
+      for (byte[] key; (key = rows.nextKey()) != null; ) {
+        if (filter.mayHave(Entry.hash(key))) {
+          int start = Entry.begin(out, number, group.partition, key);
+          end(out, start, order.write(rows.record(), numbers) ? Entry.HAS_NULL_ORDER : 0);
         }
       }
     }
@@ -76,10 +68,8 @@ final class StoredKeys {
           whole,
           wanted,
           deleted -> {
-            Utf8 key = text(deleted);
-            int start =
-                Entry.begin(out, number, group.partition, key.getBytes(), key.getByteLength());
-            end(out, start, Entry.DELETES);
+            byte[] key = deleted.getBytes(StandardCharsets.UTF_8);
+            end(out, Entry.begin(out, number, group.partition, key), Entry.DELETES);
           });
     }
     sorter.addAll(out);
