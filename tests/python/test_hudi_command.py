@@ -54,7 +54,9 @@ def start(ferry_path, tmp_path):
 
     def start(*arguments, stderr=subprocess.PIPE):
         command = [ferry_path, "merge", "--into", "t", *arguments]
-        started.append(subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=stderr))
+        started.append(
+            subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=stderr)
+        )
         return started[-1]
 
     yield start

@@ -85,7 +85,9 @@ def test_random_batches_give_the_models_rows_to_both_readers(tmp_path, settings)
         assert outcome["inserted"] == len(after.keys() - model.keys())
         assert outcome["deleted"] == len(model.keys() - after.keys())
         model = after
-        expected = in_order({k: v for k, v in row.items() if k != DELETED} for row in model.values())
+        expected = in_order(
+            {k: v for k, v in row.items() if k != DELETED} for row in model.values()
+        )
         snapshots[outcome["instant"]] = expected
         assert ours(table) == expected
         assert apaches(table) == expected
@@ -113,7 +115,9 @@ PLAIN_TYPES = {
 NESTED_TYPES = {
     "list": pa.array([[1, None], None, []]),
     "map": pa.array([[("", 2.5), ("k", None)], None, []], pa.map_(pa.string(), pa.float64())),
-    "struct": pa.array([{"a": [{"b": Decimal("1.5")}, None], "c": None}, None, {"a": [], "c": "x"}]),
+    "struct": pa.array(
+        [{"a": [{"b": Decimal("1.5")}, None], "c": None}, None, {"a": [], "c": "x"}]
+    ),
 }
 
 
@@ -222,7 +226,9 @@ def test_keys_and_partitions_are_hudis(table):
     who = [{"name": None}, {"name": "b"}]
     rows = {"id": [1, 2], "who": who, "day": [dt.date(2026, 8, 1)] * 2, "city": ["../a:b", ""]}
     write_rows(table, rows, settings)
-    assert [list(row.values()) for row in ours(table, "_hoodie_record_key", "_hoodie_partition_path")] == [
+    assert [
+        list(row.values()) for row in ours(table, "_hoodie_record_key", "_hoodie_partition_path")
+    ] == [
         ["id:1,who.name:__null__", "day=2026-08-01/city=..%2Fa%3Ab"],
         ["id:2,who.name:b", "day=2026-08-01/city=__HIVE_DEFAULT_PARTITION__"],
     ]
@@ -337,7 +343,10 @@ def test_a_table_is_made_only_in_a_place_of_its_own(tmp_path, standing):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("hoodie.table.cdc.enabled=true", "hoodie.table.cdc.enabled=true, which ferry can only read"),
+        (
+            "hoodie.table.cdc.enabled=true",
+            "hoodie.table.cdc.enabled=true, which ferry can only read",
+        ),
         ("hoodie.table.metadata.partitions=files,record_index", "has the index record_index"),
         ("hoodie.compaction.payload.class=com.example.Own", "com.example.Own, which ferry cannot"),
         ("ferry.merge.version=2", "which a later ferry wrote"),

@@ -31,8 +31,8 @@ static const double DUCKDB_SHARE = 0.4;
 static const double HEAP_SHARE = 0.5;
 
 static ferry_function_options options_of(const char *class_name) {
-  return FERRY_OPTIONS(ferry_function_options, .class_name = class_name, .name = NAME, .properties = &ON_HUDI,
-                       .property_count = 1);
+  return FERRY_OPTIONS(ferry_function_options, .class_name = class_name, .name = NAME,
+                       .properties = &ON_HUDI, .property_count = 1);
 }
 
 ferry_status hudi_register(database *db, ferry_error *error) {
@@ -121,7 +121,8 @@ ferry_status hudi_run_alone(const char *call, text_list *cells, ferry_error *err
 }
 
 ferry_status hudi_share_memory(int64_t *mib, ferry_error *error) {
-  // The JVM's own limits. ferry's wider ones suit a function's loop, and make Parquet slow to compile.
+  // The JVM's own limits. ferry's wider ones suit a function's loop, and make Parquet slow to
+  // compile.
   const char *options[] = {"-XX:FreqInlineSize=325", "-XX:InlineSmallCode=2500", NULL};
   size_t count = FERRY_COUNT(options) - 1;
   if (*mib != 0 && (*mib < LEAST_MIB || *mib > MOST_MIB))
@@ -131,6 +132,6 @@ ferry_status hudi_share_memory(int64_t *mib, ferry_error *error) {
     options[count++] = arena_format("-Xmx%.0fm", shared * HEAP_SHARE);
     *mib = (int64_t)(shared * DUCKDB_SHARE);
   }
-  return ferry_jvm_start(&FERRY_OPTIONS(ferry_jvm_options, .options = options, .option_count = count),
-                         error);
+  return ferry_jvm_start(
+      &FERRY_OPTIONS(ferry_jvm_options, .options = options, .option_count = count), error);
 }

@@ -40,7 +40,7 @@ final class Entry {
   Entry(Table table, Snapshot snapshot, boolean hasTimestamps) throws IOException {
     this.table = table;
     this.hasTimestamps = hasTimestamps;
-    for (Schema.Field field : snapshot.schema().getFields()) {
+    for (Schema.Field field : Schemas.forOthers(snapshot.schema()).getFields()) {
       if (field.name().startsWith("_hoodie_") || !Columns.isHidden(field.name())) {
         columns.put(field.name(), Schemas.toSql(field.schema(), field.name()));
       }

@@ -21,6 +21,11 @@ public final class HiveColumns {
    */
   public record Column(String name, String type, int level, boolean zoned) {}
 
+  private static boolean hasClockReadings(SqlType type) {
+    return type.id() == SqlType.Id.TIMESTAMP
+        || type.children().stream().anyMatch(HiveColumns::hasClockReadings);
+  }
+
   public Iterator<Column> evaluate(String text, int unused) {
     Spec spec = new Spec(text);
     try {
@@ -28,7 +33,7 @@ public final class HiveColumns {
       List<Column> columns = new ArrayList<>();
       for (Schema.Field field : Snapshot.of(spec).schema().getFields()) {
         SqlType type = Schemas.toSql(field.schema(), field.name());
-        boolean zoned = !field.schema().toString().contains("\"local-timestamp-");
+        boolean zoned = !hasClockReadings(type);
         columns.add(
             new Column(
                 field.name(), TypeNames.inHive(type, true), levels.indexOf(field.name()), zoned));

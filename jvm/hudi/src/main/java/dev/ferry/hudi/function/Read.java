@@ -22,8 +22,8 @@ import org.apache.avro.generic.IndexedRecord;
 import org.apache.hudi.common.model.FileSlice;
 
 /**
- * A table's rows, for ferry_scan with {@link #SPLITS} splits. SPEC has the members table, columns, as_of,
- * since, read_optimized and meta_columns.
+ * A table's rows, for ferry_scan with {@link #SPLITS} splits. SPEC has the members table, columns,
+ * as_of, since, read_optimized and meta_columns.
  */
 public final class Read implements AutoCloseable {
   public static final int SPLITS = 64;

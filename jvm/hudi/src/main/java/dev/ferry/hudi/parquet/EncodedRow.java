@@ -50,7 +50,8 @@ public final class EncodedRow implements FlatRow {
       }
       PrimitiveType plain = type.asPrimitiveType();
       columns[i] =
-          new Column(type.getName(), plain.getPrimitiveTypeName(), plain.getTypeLength(), nullBranch);
+          new Column(
+              type.getName(), plain.getPrimitiveTypeName(), plain.getTypeLength(), nullBranch);
     }
     return new EncodedRow(leading, columns);
   }
@@ -88,7 +89,8 @@ public final class EncodedRow implements FlatRow {
       case FLOAT -> out.addFloat(in.readFloat());
       case DOUBLE -> out.addDouble(in.readDouble());
       case BINARY, FIXED_LEN_BYTE_ARRAY, INT96 -> {
-        byte[] bytes = new byte[column.type == PrimitiveTypeName.BINARY ? in.readInt() : column.length];
+        byte[] bytes =
+            new byte[column.type == PrimitiveTypeName.BINARY ? in.readInt() : column.length];
         in.readFixed(bytes);
         out.addBinary(Binary.fromConstantByteArray(bytes));
       }

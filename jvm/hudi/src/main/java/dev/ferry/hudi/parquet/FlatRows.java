@@ -63,7 +63,10 @@ public final class FlatRows implements FlatRow, AutoCloseable {
     if (!wanted.getFields().stream().allMatch(Type::isPrimitive)) {
       return null;
     }
-    ParquetFileReader file = ParquetFileReader.open(HadoopInputFile.fromPath(new org.apache.hadoop.fs.Path(path.toString()), Table.storage().unwrap()));
+    ParquetFileReader file =
+        ParquetFileReader.open(
+            HadoopInputFile.fromPath(
+                new org.apache.hadoop.fs.Path(path.toString()), Table.storage().unwrap()));
     MessageType stored = file.getFileMetaData().getSchema();
     List<Type> present = new ArrayList<>();
     for (Type type : wanted.getFields()) {

@@ -13,7 +13,10 @@ public final class Bytes extends OutputStream {
   }
 
   public static int intAt(byte[] array, int at) {
-    return array[at] << 24 | (array[at + 1] & 0xFF) << 16 | (array[at + 2] & 0xFF) << 8 | (array[at + 3] & 0xFF);
+    return array[at] << 24
+        | (array[at + 1] & 0xFF) << 16
+        | (array[at + 2] & 0xFF) << 8
+        | (array[at + 3] & 0xFF);
   }
 
   public static void setInt(byte[] array, int at, int value) {

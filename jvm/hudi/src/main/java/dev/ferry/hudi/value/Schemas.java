@@ -177,6 +177,11 @@ public final class Schemas {
         .addToSchema(Schema.createFixed("fixed", null, space, bytes));
   }
 
+  /** As other readers take it, to whom all the timestamps that ferry wrote are instants. */
+  public static Schema forOthers(Schema schema) {
+    return new Schema.Parser().parse(schema.toString().replace(",\"" + ZONE + "\":\"none\"", ""));
+  }
+
   /** A record of the same name as {@code like}, with copies of {@code fields}. */
   public static Schema withFields(Schema like, List<Schema.Field> fields) {
     return Schema.createRecord(

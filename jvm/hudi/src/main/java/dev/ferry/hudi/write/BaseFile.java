@@ -93,14 +93,17 @@ final class BaseFile implements AutoCloseable {
     meta[SEQUENCE] = text(HoodieRecord.generateSequenceId(instant, task, added++));
     byte[] key = entry.keyBytes();
     meta[KEY] = key.length == 0 ? meta[SEQUENCE] : Binary.fromConstantByteArray(key);
-    write(meta[KEY].getBytesUnsafe(), encoded != null ? encoded.at(entry.array, entry.rowStart()) : recordOf(entry));
+    write(
+        meta[KEY].getBytesUnsafe(),
+        encoded != null ? encoded.at(entry.array, entry.rowStart()) : recordOf(entry));
   }
 
   private IndexedRecord recordOf(Entry entry) throws IOException {
     IndexedRecord values = decoding.rowOf(entry);
     GenericData.Record row = new GenericData.Record(support.schema());
     for (int i = 0; i < row.getSchema().getFields().size(); i++) {
-      row.put(i, i < META_COLUMNS ? new Utf8(meta[i].getBytesUnsafe()) : values.get(i - META_COLUMNS));
+      row.put(
+          i, i < META_COLUMNS ? new Utf8(meta[i].getBytesUnsafe()) : values.get(i - META_COLUMNS));
     }
     return row;
   }

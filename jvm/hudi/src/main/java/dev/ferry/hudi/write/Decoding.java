@@ -20,7 +20,8 @@ final class Decoding {
 
   GenericRecord rowOf(Entry entry) throws IOException {
     decoder =
-        DecoderFactory.get().binaryDecoder(entry.array, entry.rowStart(), entry.rowLength(), decoder);
+        DecoderFactory.get()
+            .binaryDecoder(entry.array, entry.rowStart(), entry.rowLength(), decoder);
     return reader.read(null, decoder);
   }
 }

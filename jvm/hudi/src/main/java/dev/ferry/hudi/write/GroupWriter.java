@@ -1,6 +1,5 @@
 package dev.ferry.hudi.write;
 
-import dev.ferry.hudi.read.SliceRows;
 import dev.ferry.hudi.read.Snapshot;
 import dev.ferry.hudi.spill.Cursor;
 import dev.ferry.hudi.spill.Entry;
@@ -8,16 +7,8 @@ import dev.ferry.runtime.error.Failure;
 import dev.ferry.runtime.error.Status;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import org.apache.avro.Schema;
-import org.apache.avro.generic.GenericData;
-import org.apache.avro.generic.GenericDatumReader;
-import org.apache.avro.generic.GenericRecord;
-import org.apache.avro.generic.IndexedRecord;
-import org.apache.avro.io.BinaryDecoder;
-import org.apache.avro.io.DecoderFactory;
-import org.apache.avro.util.Utf8;
 import org.apache.hudi.client.WriteStatus;
 import org.apache.hudi.common.fs.FSUtils;
 import org.apache.hudi.common.model.HoodieAvroIndexedRecord;
@@ -137,8 +128,7 @@ final class GroupWriter {
 
     /** Null stands for the end. */
     void writeUpTo(byte[] key) throws IOException, InterruptedException {
-      while (next != null
-          && (key == null || next.compareKey(key) <= 0)) {
+      while (next != null && (key == null || next.compareKey(key) <= 0)) {
         if (!next.has(Entry.DELETES)) {
           file.add(counted(next));
           written++;

@@ -136,7 +136,8 @@ final class Intake {
         throws IOException {
       Schema own = type;
       if (type.isUnion() && type.getTypes().size() == 2) {
-        int branch = (type.getTypes().get(0).getType() == Schema.Type.NULL) == (value == null) ? 0 : 1;
+        int branch =
+            (type.getTypes().get(0).getType() == Schema.Type.NULL) == (value == null) ? 0 : 1;
         out.writeIndex(branch);
         own = type.getTypes().get(branch);
       }
@@ -148,8 +149,7 @@ final class Intake {
     final Bytes out = new Bytes(0);
     private final DataOutputStream numbers = new DataOutputStream(out);
     private final BinaryEncoder avro = EncoderFactory.get().binaryEncoder(out, null);
-    private final GenericDatumWriter<GenericRecord> writer =
-        new Encoding(columns.schema());
+    private final GenericDatumWriter<GenericRecord> writer = new Encoding(columns.schema());
     private final Keys names = new Keys(settings);
     private final Order order = new Order(columns.schema(), settings.ordering());
     private final boolean deletesAll = settings.operation() == Operation.DELETE;
