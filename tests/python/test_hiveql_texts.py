@@ -12,6 +12,7 @@ EXPRESSIONS = [
     *(f"substr(s, {start})" for start in (0, 1, 3, 9, -1, -3, -9, 2**31 - 1)),
     *(f"substr(s, {start}, {n})" for start in (0, 2, -2, -4) for n in (-1, 0, 1, 3, 2**31 - 1)),
     "upper(substr(concat(s, t), 2, 3)) = 'A' OR instr(lower(t), 'a') > 1",
+    "concat(upper(s), t, instr(t, 'a'))",
     "upper(concat(s, 'ß'))",
     "upper(split(s, ',')[1])",
     "upper(CAST(s AS VARCHAR(3)))",

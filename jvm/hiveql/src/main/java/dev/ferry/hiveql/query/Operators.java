@@ -98,10 +98,7 @@ final class Operators {
     if (COMPARISONS.containsKey(function)) {
       return comparison(COMPARISONS.get(function), arguments, parts);
     }
-    String ofText = TextOperators.sql(function, arguments, parts);
-    if (ofText == null && assumesAscii) {
-      ofText = TextOperators.sqlForAscii(function, arguments, parts);
-    }
+    String ofText = assumesAscii || !TextOperators.needsAscii(function) ? TextOperators.sql(function, arguments, parts) : null;
     if (ofText != null) {
       return ofText;
     }

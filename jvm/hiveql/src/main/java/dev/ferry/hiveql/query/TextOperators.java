@@ -1,5 +1,7 @@
 package dev.ferry.hiveql.query;
 
+import dev.ferry.hiveql.function.Expressions;
+import dev.ferry.hiveql.syntax.Line;
 import dev.ferry.hiveql.value.Column;
 import dev.ferry.hiveql.value.Sql;
 import java.util.ArrayList;
@@ -12,7 +14,7 @@ import org.apache.hadoop.io.Text;
 
 /**
  * The functions of strings that DuckDB has too. Java counts UTF-16 units and has its own rules of
- * letter case, so some agree only on ASCII. Each method gives null for anything else.
+ * letter case, so some agree only on ASCII. Anything else gives null.
  */
 final class TextOperators {
   /** A regular expression that matches only one text. */
@@ -20,6 +22,14 @@ final class TextOperators {
       Pattern.compile("([\\w \\t,;:/=&#@!~%<>-]|\\\\\\p{Punct})+");
 
   private TextOperators() {}
+
+  static boolean needsAscii(String function) {
+    return switch (function) {
+      case "GenericUDFUpper", "GenericUDFLower", "UDFSubstr" -> true;
+      case "GenericUDFInstr" -> Line.CURRENT == Line.V4_0;
+      default -> false;
+    };
+  }
 
   static String sql(String function, List<ExprNodeDesc> arguments, List<String> parts) {
     if (!Kinds.is(arguments.get(0).getTypeInfo(), "STRING")) {
@@ -32,16 +42,6 @@ final class TextOperators {
       case "GenericUDFLTrim" -> isAlone ? "ltrim(" + text + ", ' ')" : null;
       case "GenericUDFRTrim" -> isAlone ? "rtrim(" + text + ", ' ')" : null;
       case "GenericUDFSplit" -> split(text, textOf(arguments.get(1)));
-      default -> null;
-    };
-  }
-
-  static String sqlForAscii(String function, List<ExprNodeDesc> arguments, List<String> parts) {
-    if (!Kinds.is(arguments.get(0).getTypeInfo(), "STRING")) {
-      return null;
-    }
-    String text = parts.get(0);
-    return switch (function) {
       case "GenericUDFUpper" -> "upper(" + text + ")";
       case "GenericUDFLower" -> "lower(" + text + ")";
       case "GenericUDFInstr" ->
@@ -53,21 +53,30 @@ final class TextOperators {
     };
   }
 
-  /** A condition that holds in the rows where {@code sql}, over these inputs, meets only ASCII. */
-  static String asciiGuard(String sql, List<Column> inputs, UnaryOperator<String> columns) {
+  /** A condition for the rows in which {@code sql}, which stands for {@code value}, is right. */
+  static String asciiGuard(ExprNodeDesc value, String sql, UnaryOperator<String> columns) {
+    List<ExprNodeDesc> delicate = new ArrayList<>();
+    collectDelicate(value, delicate);
     List<String> checks = new ArrayList<>();
-    for (Column input : inputs) {
+    for (Column input : new Expressions(delicate).inputs()) {
       if (Kinds.is(input.type(), "LIST", "MAP", "STRUCT", "UNION")) {
         return null;
       }
       if (Kinds.isText(input.type())) {
-        checks.add(
-            "strlen(%1$s) IS NOT DISTINCT FROM length(%1$s)"
-                .formatted(columns.apply(input.name())));
+        String column = columns.apply(input.name());
+        checks.add("strlen(%1$s) IS NOT DISTINCT FROM length(%1$s)".formatted(column));
       }
     }
     boolean hasPlainLiterals = sql.chars().allMatch(each -> each < 0x80);
     return checks.isEmpty() || !hasPlainLiterals ? null : String.join(" AND ", checks);
+  }
+
+  private static void collectDelicate(ExprNodeDesc value, List<ExprNodeDesc> calls) {
+    if (needsAscii(Operators.functionOf(value))) {
+      calls.add(value);
+    } else if (value.getChildren() != null) {
+      value.getChildren().forEach(child -> collectDelicate(child, calls));
+    }
   }
 
   /** Empty unless it is a constant string. */

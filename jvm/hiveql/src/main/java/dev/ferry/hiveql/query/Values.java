@@ -105,13 +105,12 @@ final class Values {
   }
 
   private String callUnlessAscii(ExprNodeDesc value) {
-    Scalar scalar = Scalar.value(value);
-    String call = call(scalar, false);
+    String call = call(Scalar.value(value), false);
     String plain = usesOperators ? asciiOperators.sql(value) : null;
     String guard =
         plain == null
             ? null
-            : TextOperators.asciiGuard(plain, scalar.expressions().inputs(), this::sqlOf);
+            : TextOperators.asciiGuard(value, plain, this::sqlOf);
     return guard == null
         ? call
         : "(CASE WHEN %s THEN %s ELSE %s END)".formatted(guard, plain, call);
