@@ -29,6 +29,7 @@ SPARK_SETTINGS = {
 FUNCTION = [
     f"ADD JAR {JARS / 'hive-testing.jar'}",
     "CREATE TEMPORARY FUNCTION total AS 'dev.ferry.testing.hive.Total'",
+    "CREATE TEMPORARY FUNCTION words AS 'dev.ferry.testing.hive.Words'",
 ]
 # Each gives one number, which both engines must agree on.
 QUERIES = {
@@ -36,6 +37,9 @@ QUERIES = {
         WHERE upper(substr(email, 5, 1)) = '7' OR instr(concat(email, tags), '99@') > 0""",
     "lateral view": """SELECT sum(n * length(tag)) FROM (
         SELECT tag, count(*) AS n FROM orders_{0} LATERAL VIEW explode(split(tags, ' ')) t AS tag
+        GROUP BY tag) g""",
+    "user's lateral view": """SELECT sum(n * length(tag)) FROM (
+        SELECT tag, count(*) AS n FROM orders_{0} LATERAL VIEW words(tags) t AS tag
         GROUP BY tag) g""",
     "join": """SELECT sum(spent * length(region)) FROM (
         SELECT c.region, total(o.cents) AS spent

@@ -147,7 +147,7 @@ RATIOS = [
     ("HiveQL, ten rows, cold", "HiveQL: cold start", 0, "Spark", "ferry", AT_LEAST, 5),
     *(
         (f"HiveQL, {work}, {files}", f"HiveQL: {work}, {files}", 0, "Spark", "ferry", AT_LEAST, 2)
-        for work in ("filter", "lateral view", "join")
+        for work in ("filter", "lateral view", "user's lateral view", "join")
         for files in ("text", "Parquet")
     ),
     ("HiveQL, peak memory", "HiveQL: memory", 0, "ferry", "its limit", AT_MOST, 1),

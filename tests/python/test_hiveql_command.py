@@ -118,6 +118,9 @@ REFUSED = [
     ("CREATE TEMPORARY MACRO m(a INT) b + 1", "Expected columns"),
     ("DROP FUNCTION abs", "native function"),
     ("SELECT no_such(1)", "no_such"),
+    ("SELECT 1 WHERE 1 = ${absent}", "${absent} is not set"),
+    ("SELECT 1 WHERE 1 =", "ParseException"),
+    (f"CREATE FUNCTION absent.f AS '{UDF}UDFAscii'", "Database does not exist: absent"),
     ("SELECT 'never closed", "ParseException"),
 ]
 
@@ -233,6 +236,18 @@ def test_permanent_functions_outlive_their_jars_and_are_shared_with_sql(hive, cl
     assert "ferry sql" in said[2] and "some.key" in said[3] and "already exists" in said[4]
 
 
+def test_a_table_function_gives_the_same_rows_on_many_instances_as_on_one(hive, jar):
+    texts = f"SELECT i, if(i % 3 = 0, NULL, concat(i % 2, ' x')) AS s FROM {ROWS.format(6000)}"
+    query = f"""SELECT w, count(*), sum(i) FROM ({texts}) t LATERAL VIEW OUTER words(s) v AS w
+        GROUP BY w ORDER BY w;"""
+    create = f"CREATE TEMPORARY FUNCTION words AS '{TESTING}Words' USING JAR '{jar}';"
+    done = hive("-S", "-e", f"{create} {query} SET ferry.hive.native=false; {query}")
+    groups = {"NULL": range(0, 6000, 3), "x": [i for i in range(6000) if i % 3]}
+    groups |= {str(rest): [i for i in groups["x"] if i % 2 == rest] for rest in (0, 1)}
+    expected = [f"{w}\t{len(groups[w])}\t{sum(groups[w])}" for w in ("NULL", "0", "1", "x")]
+    assert done.stdout.splitlines() == expected * 2
+
+
 def test_a_closed_pipe_is_no_failure_and_a_full_disk_is(command):
     command += ["-S", "-e", f"SELECT i FROM {ROWS.format(100_000)}; {ENDLESS}"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
@@ -273,6 +288,13 @@ def test_a_grouping_larger_than_the_memory_limit_spills(hive):
     keys = f"SELECT DISTINCT concat(i % 300000, space(1000)) AS s FROM {ROWS.format(350_000)}"
     script = f"SELECT count(*) FROM ({keys}) k"
     assert hive("-S", "--memory-mib", 512, "-e", script).stdout == "300000\n"
+
+
+def test_a_full_heap_is_named(hive):
+    script = f"SELECT size(collect_list(concat(i, space(10000)))) FROM {ROWS.format(50_000)}"
+    done = hive("-S", "--memory-mib", 512, "-e", script, status=None)
+    assert done.returncode != 0
+    assert "Java heap" in failures(done)[1]
 
 
 def test_ferry_sql_points_here(dist, testing_jar):

@@ -9,6 +9,8 @@
 // The driver answers ten times a second, if only to say that it is busy.
 enum { BUSY_ANSWERS_AFTER_INTERRUPT = 20 };
 
+static const char MORE_HEAP[] = "Raise --memory-mib, or -Xmx in FERRY_JVM_OPTIONS";
+
 static ferry_status instantiate(hive_driver *driver, ferry_function *function, ferry_error *error) {
   if (ferry_function_inspect(function)->containment != FERRY_CONTAINMENT_THREAD) {
     return ferry_fail(
@@ -124,7 +126,13 @@ ferry_status hive_driver_order(hive_driver *driver, message *order, ferry_items 
                                ferry_error *error) {
   for (int patience = BUSY_ANSWERS_AFTER_INTERRUPT;;) {
     driver->is_stuck = true;
-    FERRY_TRY(send(driver, order, outcome, error));
+    ferry_status status = send(driver, order, outcome, error);
+    // To free the heap, ferry may have given up the driver's own instance too.
+    if (status == FERRY_POISONED || status == FERRY_NO_MEMORY) {
+      return ferry_fail(error, status, "the Java heap is full, which ends the session. %s",
+                        MORE_HEAP);
+    }
+    FERRY_TRY(status);
     if (message_is(*outcome, "busy")) {
       if (interrupted() && --patience == 0) return fail_interrupted(error);
       message_add(order, "busy");

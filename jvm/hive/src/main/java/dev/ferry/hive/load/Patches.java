@@ -15,6 +15,7 @@ import org.objectweb.asm.Type;
  */
 final class Patches extends ClassVisitor {
   private static final String ADAPTER = "dev/ferry/hive/";
+  private static final String PARSER = "org.apache.hadoop.hive.ql.parse.ParseDriver";
   private static final String TYPE_CHECKER = ".TypeCheckProcFactory$";
 
   /**
@@ -34,6 +35,8 @@ final class Patches extends ClassVisitor {
           "org.joda.time.DateTimeZone",
           Map.of("getDefault", "Zones.jodaDefault", "setDefault", "Zones.setJodaDefault"),
           "org.apache.hadoop.hive.ql.exec.FunctionRegistry",
+          Map.of(),
+          PARSER,
           Map.of(),
           "org.apache.hadoop.hive.conf.HiveConf",
           Map.of());
@@ -62,6 +65,9 @@ final class Patches extends ClassVisitor {
     MethodVisitor out = super.visitMethod(access, name, type, generic, thrown);
     if (className.contains(TYPE_CHECKER)) {
       return new SessionSettings(out);
+    }
+    if (className.equals(PARSER)) {
+      return new Quiet(out);
     }
     Map<String, String> methods = REPLACED.get(className);
     String[] target =
@@ -97,6 +103,22 @@ final class Patches extends ClassVisitor {
         super.visitMethodInsn(opcode, owner, name, type, isInterface);
       } else if (name.equals("getConf")) {
         super.visitMethodInsn(Opcodes.INVOKESTATIC, ADAPTER + "Task", "currentConf", type, false);
+      }
+    }
+  }
+
+  /** The parser would print its own stack for a user's slip, and then throw it too. */
+  private static final class Quiet extends MethodVisitor {
+    Quiet(MethodVisitor out) {
+      super(Opcodes.ASM9, out);
+    }
+
+    @Override
+    public void visitMethodInsn(int opcode, String owner, String name, String type, boolean face) {
+      if (name.equals("printStackTrace") && type.equals("()V")) {
+        visitInsn(Opcodes.POP);
+      } else {
+        super.visitMethodInsn(opcode, owner, name, type, face);
       }
     }
   }

@@ -18,6 +18,7 @@ public final class Evaluation implements Closeable {
   private final List<GenericUDF> functions;
   private final ExprNodeEvaluator<?>[] evaluators;
   private final ObjectInspector[] inspectors;
+  private Generator.Run taker;
 
   /** The expressions' inputs are a call's arguments from {@code first} on. */
   public Evaluation(Expressions planned, int first) throws HiveException {
@@ -60,8 +61,20 @@ public final class Evaluation implements Closeable {
     return evaluators[index].evaluate(row);
   }
 
+  /** For a table function that takes these values. */
+  void alsoClose(Generator.Run run) {
+    taker = run;
+  }
+
   @Override
   public void close() throws IOException {
+    try {
+      if (taker != null) {
+        taker.close();
+      }
+    } catch (HiveException e) {
+      throw new IOException(e);
+    }
     for (GenericUDF function : functions) {
       function.close();
     }

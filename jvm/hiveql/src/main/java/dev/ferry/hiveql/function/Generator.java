@@ -1,6 +1,8 @@
 package dev.ferry.hiveql.function;
 
 import dev.ferry.hive.PlanCopy;
+import dev.ferry.hive.scan.Bytecode;
+import dev.ferry.hive.scan.FieldUse;
 import dev.ferry.hiveql.value.Carriers;
 import dev.ferry.hiveql.value.Column;
 import java.util.ArrayList;
@@ -49,6 +51,14 @@ public final class Generator {
 
   public Class<?> type() {
     return planned.getClass();
+  }
+
+  /** Whether its code shows that it keeps nothing from row to row, and gives none as it closes. */
+  public boolean takesRowsApart() {
+    FieldUse use = new FieldUse(type(), "process");
+    return Bytecode.isStub(type(), "close")
+        && use.carried().isEmpty()
+        && use.unsafeStatics().isEmpty();
   }
 
   public Expressions arguments() {

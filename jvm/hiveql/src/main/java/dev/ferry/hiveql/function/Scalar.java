@@ -50,14 +50,20 @@ public record Scalar(Expressions expressions, TypeInfo type, Starter starter) {
         });
   }
 
-  /** A list of the rows of a table function that gives none as it closes. */
+  /**
+   * A list of the rows of a table function that gives none as it closes. One column has no struct.
+   */
   public static Scalar rows(Generator generator) {
+    List<TypeInfo> types = generator.types();
+    boolean isBare = types.size() == 1;
     return new Scalar(
         generator.arguments(),
-        TypeInfoFactory.getListTypeInfo(Carriers.row(generator.types())),
+        TypeInfoFactory.getListTypeInfo(isBare ? types.get(0) : Carriers.row(types)),
         evaluation -> {
           List<Object> rows = new ArrayList<>();
-          Generator.Run run = generator.start(evaluation, true, row -> rows.add(row.clone()));
+          Generator.Run run =
+              generator.start(evaluation, true, row -> rows.add(isBare ? row[0] : row.clone()));
+          evaluation.alsoClose(run);
           return () -> {
             rows.clear();
             run.process();

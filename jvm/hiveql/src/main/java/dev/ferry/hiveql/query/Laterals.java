@@ -21,8 +21,9 @@ import org.apache.hadoop.hive.ql.exec.UDFArgumentException;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
 
 /**
- * Table functions. Hive's own give a list for DuckDB to unnest, on all threads. A user's may give
- * rows as it closes, so all the input goes through one instance.
+ * Table functions. Hive's own give a list for DuckDB to unnest, on all threads, and so does a
+ * user's whose rows depend on one input alone. Any other sees all the input in order, on one
+ * instance.
  */
 final class Laterals {
   private final Values values;
@@ -70,7 +71,7 @@ final class Laterals {
     List<String> names =
         item.children().subList(1, item.size() - 1).stream().map(Node::name).toList();
     List<Named> made = lateral.columns(item.last().child(0).name(), names, call);
-    if (Expressions.isHives(lateral.generator.type())) {
+    if (lateral.givesLists()) {
       return lateral
           .unnest()
           .named(Stream.concat(input.columns().stream(), made.stream()).toList());
@@ -98,10 +99,7 @@ final class Laterals {
       Node call, List<String> names, Relation input, Scope scope, Context context) {
     Laterals lateral = new Laterals(call, false, input, scope, context);
     List<Named> made = lateral.columns(null, names, call);
-    return (Expressions.isHives(lateral.generator.type())
-            ? lateral.unnest()
-            : lateral.stream(List.of()))
-        .named(made);
+    return (lateral.givesLists() ? lateral.unnest() : lateral.stream(List.of())).named(made);
   }
 
   private List<Named> columns(String table, List<String> given, Node where) {
@@ -119,8 +117,14 @@ final class Laterals {
         .toList();
   }
 
+  private boolean givesLists() {
+    return Expressions.isHives(generator.type())
+        || (values.usesOperators() && !input.isSorted() && generator.takesRowsApart());
+  }
+
   private Relation unnest() {
-    String function = values.usesOperators() ? generator.type().getSimpleName() : "";
+    boolean isHives = Expressions.isHives(generator.type());
+    String function = isHives && values.usesOperators() ? generator.type().getSimpleName() : "";
     ExprNodeDesc first = generator.arguments().values().stream().findFirst().orElse(null);
     boolean isNumbered =
         function.equals("GenericUDTFPosExplode") && Kinds.is(first.getTypeInfo(), "LIST");
@@ -129,12 +133,7 @@ final class Laterals {
     Slot list = values.newSlot(null);
     Slot element = values.newSlot(null);
     Relation listed =
-        input.plus(
-            Map.of(
-                list,
-                isGiven
-                    ? values.selected(first, input)
-                    : values.selected(Scalar.rows(generator), input)));
+        input.plus(Map.of(list, isGiven ? values.selected(first, input) : rows(isHives)));
     Map<Slot, String> unnested = new LinkedHashMap<>();
     unnested.put(
         element,
@@ -145,7 +144,7 @@ final class Laterals {
     if (isNumbered) {
       unnested.put(slots.get(0), "unnest(range(len(" + list.id() + ")))::INTEGER");
       columns.put(slots.get(1), element.id());
-    } else if (function.equals("GenericUDTFExplode") && Kinds.is(first.getTypeInfo(), "LIST")) {
+    } else if (slots.size() == 1 && !function.equals("GenericUDTFInline")) {
       columns.put(slots.get(0), element.id());
     } else {
       for (int i = 0; i < slots.size(); i++) {
@@ -153,6 +152,12 @@ final class Laterals {
       }
     }
     return listed.plus(unnested).plus(columns);
+  }
+
+  private String rows(boolean isHives) {
+    Scalar rows = Scalar.rows(generator);
+    // A user's function may give other rows for the same input, so no call of it is spared.
+    return values.call(rows, values.runsOnEachRow(rows.expressions(), input) || !isHives);
   }
 
   private Relation stream(List<Named> columns) {

@@ -13,12 +13,16 @@ import dev.ferry.hiveql.table.Statements;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.session.SessionState;
 
 /** Parses a statement, and hands it to the part that runs its kind. */
 final class Dispatch {
+  private static final Pattern VARIABLE = Pattern.compile("\\$\\{[^}$\\s]+}");
+
   private final Command command;
   private final HiveConf conf;
   private final Functions functions;
@@ -42,7 +46,7 @@ final class Dispatch {
   /** Gives the number of rows that it printed. */
   long run(String text) {
     functions.beginStatement();
-    Node statement = Node.parse(UsingClause.rewrite(text), conf);
+    Node statement = parse(text);
     try {
       List<String> lines = new ArrayList<>();
       if (tables.run(statement, lines::add) || runOwn(statement, lines)) {
@@ -61,9 +65,21 @@ final class Dispatch {
     }
   }
 
+  private Node parse(String text) {
+    try {
+      return Node.parse(UsingClause.rewrite(text), conf);
+    } catch (Refusal e) {
+      // Hive leaves such a variable as it is, and its parser then speaks of a dollar sign.
+      Matcher unset = VARIABLE.matcher(text);
+      throw unset.find()
+          ? new Refusal(e.line(), e.getMessage() + "; " + unset.group() + " is not set", e)
+          : e;
+    }
+  }
+
   private boolean runOwn(Node statement, List<String> lines) throws HiveException {
     switch (statement.kind()) {
-      case "TOK_CREATEFUNCTION" -> definitions.create(statement);
+      case "TOK_CREATEFUNCTION" -> definitions.create(statement, tables);
       case "TOK_DROPFUNCTION", "TOK_DROPMACRO" -> definitions.drop(statement);
       case "TOK_RELOADFUNCTION", "TOK_RELOADFUNCTIONS" -> functions.forgetStored();
       case "TOK_CREATEMACRO" -> Macros.create(statement, functions);

@@ -5,6 +5,7 @@ import dev.ferry.hiveql.session.Resources.Kind;
 import dev.ferry.hiveql.session.Resources.Resource;
 import dev.ferry.hiveql.syntax.Node;
 import dev.ferry.hiveql.syntax.Refusal;
+import dev.ferry.hiveql.table.Statements;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -25,7 +26,7 @@ final class FunctionStatements {
     this.functions = functions;
   }
 
-  void create(Node statement) throws HiveException {
+  void create(Node statement, Statements tables) throws HiveException {
     String name = statement.child(0).name();
     String className = statement.child(1).string();
     List<Resource> own = new ArrayList<>();
@@ -35,7 +36,9 @@ final class FunctionStatements {
       own.addAll(resources.find(kind, each.child(1).string()));
     }
     if (statement.find("TOK_TEMPORARY") == null) {
-      store(functions.qualified(name), className, own);
+      String whole = functions.qualified(name);
+      tables.requireDatabase(whole.substring(0, whole.indexOf('.')));
+      store(whole, className, own);
     } else if (name.contains(".")) {
       throw new Refusal(statement, "Temporary function cannot be created with a qualified name.");
     } else {

@@ -7,6 +7,7 @@ import dev.ferry.hiveql.syntax.Refusal;
 import dev.ferry.hiveql.warehouse.Table;
 import dev.ferry.hiveql.warehouse.TableName;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.function.Consumer;
@@ -23,6 +24,14 @@ public final class Statements implements AutoCloseable {
 
   public void add(TableFormat format) {
     store.formats.add(format);
+  }
+
+  public void requireDatabase(String name) {
+    try {
+      store.warehouse.requireDatabase(name);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** Queries over these tables. What they read stays as it is until {@link #endStatement}. */

@@ -17,6 +17,7 @@ import org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector;
 import org.apache.hadoop.hive.serde2.objectinspector.StructField;
 import org.apache.hadoop.hive.serde2.objectinspector.StructObjectInspector;
 import org.apache.hadoop.hive.serde2.objectinspector.UnionObjectInspector;
+import org.apache.hadoop.hive.serde2.objectinspector.primitive.JavaStringObjectInspector;
 import org.apache.hadoop.io.IntWritable;
 
 /** From any inspector's values to their carriers. */
@@ -49,7 +50,9 @@ final class Packers {
               Times.of(source.getTypeInfo())::pack;
           default -> null;
         };
-    if (carry == null && !copies) {
+    // This one makes a new Text each time.
+    boolean isFresh = source.getClass() == JavaStringObjectInspector.class;
+    if (carry == null && (isFresh || !copies)) {
       return value -> value == null ? null : source.getPrimitiveWritableObject(value);
     }
     ObjectInspector carrier = Carriers.inspector(source.getTypeInfo());
