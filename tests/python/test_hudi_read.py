@@ -13,6 +13,7 @@ from hudi_writes import (  # noqa: F401
     PARTITION,
     VERSION,
     apaches,
+    data_files,
     fetched_hudi,
     ours,
     spark_table_fixture,
@@ -78,6 +79,17 @@ def test_the_files_of_an_unfinished_commit_are_not_read(tmp_path, kind, version)
     completed.unlink()
     assert ours(table) == ours(table, read_optimized=True) == ours(table, since="0") == before
     assert ours(table, as_of="9999-01-01") == before
+
+
+@pytest.mark.parametrize(("index", "message"), [(0, "is damaged"), (1, "is not a Parquet file")])
+def test_a_file_that_is_cut_short_is_an_error(tmp_path, index, message):
+    table = tmp_path / "t"
+    for ts in (1, 2):
+        write_rows(table, {"id": [1], "ts": [ts]}, KEYED | {"type": "mor"})
+    path = data_files(table)[index]
+    path.write_bytes(path.read_bytes()[:-10])
+    with pytest.raises(ferry.Error, match=message):
+        ours(table)
 
 
 def test_the_views_of_a_merge_on_read_table(tmp_path):

@@ -235,6 +235,16 @@ def test_keys_and_partitions_are_hudis(table):
     assert write_rows(table, rows)["updated"] == 2
 
 
+def test_any_text_that_can_be_a_folder_is_a_partition(table):
+    names = ["Zürich", "東京", "a b%41?#*", "_x", ".y", "x\\y", "a=b", "default", "2026/08/01"]
+    rows = {"id": [1] * len(names), "p": names}
+    write_rows(table, rows, {"primaryKey": "id", "type": "mor", PARTITION: "p"})
+    assert write_rows(table, rows)["updated"] == len(names)
+    assert ours(table) == in_order(pa.table(rows).to_pylist())
+    with pytest.raises(ferry.Error, match="'2026/08/01' would lie within the partition '2026'"):
+        write_rows(table, {"id": [1], "p": ["2026"]})
+
+
 def test_a_timestamp_may_name_the_partition(table):
     settings = {
         "primaryKey": "id",
@@ -300,6 +310,8 @@ ROW = ONE | {"city": ["x"]}
         (ROW | {"id": pa.array([None], pa.int64())}, {}, "row 1, column id: the key is NULL"),
         (ROW | {"city": ["../outside"]}, {}, "the partition '../outside' cannot be a folder"),
         (ROW | {"city": [".hoodie"]}, {}, "cannot be a folder"),
+        (ROW | {"city": ["x/y"]}, {}, "'x/y' would lie within the partition 'x'"),
+        (ROW | {"city": ["09:30"]}, {}, "urlencode=true can hold it"),
         (ROW | {"city": ["x/"]}, {}, "cannot be a folder"),
         (ROW | {DELETED: [True]}, {OPERATION: "insert"}, "only an upsert or a delete"),
         (ROW, {"primaryKey": "v"}, "primaryKey=v contradicts the table"),

@@ -9,7 +9,6 @@ import dev.ferry.runtime.load.Platform;
 import dev.ferry.runtime.plan.Settings;
 import java.io.IOException;
 import java.net.URL;
-import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -40,7 +39,7 @@ public final class HudiFamily implements Family {
   private synchronized Platform platform(List<String> parts) {
     if (!platforms.containsKey(parts)) {
       URL[] path = classPath(parts.stream().map(Parts::folder).toList());
-      ClassLoader loader = new URLClassLoader("hudi", path, Family.class.getClassLoader());
+      ClassLoader loader = new HudiLoader(path);
       platforms.put(
           parts, new Platform(String.join(" ", parts), loader, Platform.PLAIN.conventions()));
     }

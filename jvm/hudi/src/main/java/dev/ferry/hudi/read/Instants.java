@@ -21,7 +21,6 @@ import org.apache.hudi.common.util.CleanerUtils;
 final class Instants {
   private static final String START_OF_DAY = "000000000";
   private static final int DIGITS = 17;
-  private static final int FIRST_WITH_COMPLETION_TIMES = 8;
   private static final DateTimeFormatter SECONDS =
       DateTimeFormatter.ofPattern("uuuuMMddHHmmss").withResolverStyle(ResolverStyle.STRICT);
 
@@ -84,7 +83,7 @@ final class Instants {
    */
   static Predicate<String> after(Table table, String since) {
     Map<String, String> ends =
-        table.version() < FIRST_WITH_COMPLETION_TIMES
+        !table.hasCompletionTimes()
             ? Map.of()
             : table
                 .commits()

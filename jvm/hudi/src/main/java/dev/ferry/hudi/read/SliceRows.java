@@ -54,6 +54,13 @@ public final class SliceRows implements AutoCloseable {
     }
     reader = builder(snapshot, slice, whole, wanted).build();
     rows = reader.getClosableIterator();
+    // Hudi passes over such a block. Before version 8 it may be all that a failed write left.
+    if (reader.getStats().getTotalCorruptLogBlock() > 0 && snapshot.table.hasCompletionTimes()) {
+      reader.close();
+      throw new IOException(
+          "a log of the file group %s in '%s' is damaged"
+              .formatted(slice.getFileId(), slice.getPartitionPath()));
+    }
   }
 
   /** The columns of {@code whole} that are named, and any that reading them needs. */

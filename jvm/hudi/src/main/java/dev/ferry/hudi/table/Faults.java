@@ -39,6 +39,7 @@ public final class Faults {
     boolean isPlain =
         root.getMessage() != null
             && (root instanceof IOException
+                || root.getClass() == RuntimeException.class
                 || root.getClass().getName().matches("org\\.apache\\.(hudi|parquet)\\..*"));
     return isPlain
         ? new Failure(Status.IO, doing + ": " + root.getMessage())

@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.List;
+import java.util.Objects;
 import java.util.Properties;
 import java.util.stream.Stream;
 import org.apache.avro.Schema;
@@ -27,10 +28,16 @@ import org.apache.hudi.storage.hadoop.HadoopStorageConfiguration;
 public record Table(Path folder, HoodieTableMetaClient meta) {
   private static final int OLDEST_VERSION = 6;
 
+  private static final Configuration DEFAULTS = new Configuration();
+
+  static {
+    DEFAULTS.setClassLoader(Table.class.getClassLoader());
+  }
+
   public static StorageConfiguration<Configuration> storage() {
-    Configuration hadoop = new Configuration();
-    hadoop.setClassLoader(Table.class.getClassLoader());
-    return new HadoopStorageConfiguration(hadoop);
+    // Asking for a value loads them all, and a copy of what is loaded parses nothing.
+    Objects.requireNonNull(DEFAULTS.get("fs.file.impl"));
+    return new HadoopStorageConfiguration(new Configuration(DEFAULTS));
   }
 
   public static Path metaFolder(Path folder) {
@@ -129,6 +136,11 @@ public record Table(Path folder, HoodieTableMetaClient meta) {
 
   public int version() {
     return config().getTableVersion().versionCode();
+  }
+
+  /** From version 8 on, an instant has a time of completion, and a log is of one commit. */
+  public boolean hasCompletionTimes() {
+    return version() >= 8;
   }
 
   public HoodieJavaEngineContext engine() {

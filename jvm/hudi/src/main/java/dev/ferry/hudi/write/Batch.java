@@ -112,6 +112,7 @@ public final class Batch implements AutoCloseable {
         return new Outcome(earlier, 0, 0, 0, 0, true);
       }
       checkUnchanged(now);
+      intake.partitions.checkApart(spec.table());
       Schema schema = columns.schema();
       Table table =
           now.table() != null

@@ -64,7 +64,8 @@ public final class Keys {
   public static void checkPartition(String path) {
     for (String folder : path.isEmpty() ? new String[0] : path.split("/", -1)) {
       boolean isTooLong = folder.getBytes(StandardCharsets.UTF_8).length > LONGEST_NAME;
-      if (isTooLong || folder.matches("(?s)|\\.\\.?|\\.hoodie.*|.*\\p{Cntrl}.*")) {
+      boolean looksLikeUri = path.matches("(?s)[^/]*:.*");
+      if (isTooLong || looksLikeUri || folder.matches("(?s)|\\.\\.?|\\.hoodie.*|.*\\p{Cntrl}.*")) {
         throw Failure.badValue(
             "the partition '%.300s' cannot be a folder%s"
                 .formatted(
