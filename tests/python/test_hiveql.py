@@ -7,7 +7,7 @@ import pytest
 
 import hiveql_cases
 from hiveql_cases import DEFAULT_LINE, TOPICS, Case, cases_of
-from hiveql_runs import answers_by_name, miss
+from hiveql_runs import Answer, answers_by_name, answers_of, miss
 
 CASES = cases_of(TOPICS)
 # Of the queries on which another line agrees, CI has time for one in so many.
@@ -54,3 +54,14 @@ def test_the_outside_scripts_print_what_hive_printed(ferry_path, shared_data):
     setup = f"SET hivevar:data={folder};\n{(folder / 'setup.hql').read_text()}"
     options = ("--hive-version", DEFAULT_LINE)
     expect_all(cases, answers_by_name(ferry_path, setup, cases, *options))
+
+
+def test_generated_queries_may_be_long_and_deep(ferry_path):
+    numbers = "(SELECT posexplode(split(space(9), ' ')) AS (a, b)) t"
+    scripts = {
+        f"SELECT sum({' + '.join('a' * 300)}) FROM {numbers}": 300 * 45,
+        f"SELECT count(*) FROM {numbers} WHERE {' OR '.join(f'a = {3 * n}' for n in range(1500))}": 4,
+        f"SELECT sum(x) FROM ({' UNION ALL '.join(f'SELECT {n} x' for n in range(400))}) u": 79800,
+    }
+    answers = answers_of(ferry_path, "", list(scripts))
+    assert answers == [Answer([str(value)]) for value in scripts.values()]

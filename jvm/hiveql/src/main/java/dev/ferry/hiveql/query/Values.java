@@ -17,6 +17,9 @@ import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 
 /** One statement's slots, and its expressions as SQL: DuckDB's operators, or else one call. */
 final class Values {
+  /** An operator may take several of the thousand levels that DuckDB allows a query. */
+  private static final int DEEPEST = 50;
+
   private final Shelf shelf = new Shelf();
   private final Operators operators = new Operators(this::sqlOf, false);
   private final Operators asciiOperators = new Operators(this::sqlOf, true);
@@ -88,7 +91,19 @@ final class Values {
 
   /** Null unless DuckDB can compute all of it. */
   String operator(ExprNodeDesc value) {
-    return usesOperators || value instanceof ExprNodeColumnDesc ? operators.sql(value) : null;
+    return mayUseOperators(value) || value instanceof ExprNodeColumnDesc
+        ? operators.sql(value)
+        : null;
+  }
+
+  private boolean mayUseOperators(ExprNodeDesc value) {
+    return usesOperators && isWithin(value, DEEPEST);
+  }
+
+  private static boolean isWithin(ExprNodeDesc value, int depth) {
+    return value.getChildren() == null
+        || (depth > 0
+            && value.getChildren().stream().allMatch(child -> isWithin(child, depth - 1)));
   }
 
   /** For a key or a condition, which DuckDB may move. */
@@ -106,7 +121,7 @@ final class Values {
 
   private String callUnlessAscii(ExprNodeDesc value) {
     String call = call(Scalar.value(value), false);
-    String plain = usesOperators ? asciiOperators.sql(value) : null;
+    String plain = mayUseOperators(value) ? asciiOperators.sql(value) : null;
     String guard =
         plain == null
             ? null
