@@ -44,13 +44,12 @@ public final class Driver {
     return receive();
   }
 
-  // A user's function may interrupt the thread that types it.
   private List<String> receive() {
     while (true) {
       try {
         return toSession.take();
       } catch (InterruptedException e) {
-        continue;
+        // A user's function may interrupt the thread that types it, which is no reason to stop.
       }
     }
   }

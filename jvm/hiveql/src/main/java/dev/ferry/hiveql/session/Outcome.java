@@ -38,7 +38,8 @@ record Outcome(String what, List<String> details) {
       return failed(statusOf(refusal.getMessage()), refusal.line(), refusal.getMessage(), "");
     }
     if (thrown instanceof Command.Unserved unserved) {
-      // The user never wrote the function that holds an expression, nor knows the order of its rows.
+      // The user never wrote the function that holds an expression, nor knows the order of its
+      // rows.
       String message = unserved.getMessage().replaceFirst("^hive_\\w+: (row \\d+: )?", "");
       return failed(TASK_FAILED, 0, message, unserved.trace());
     }
