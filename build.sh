@@ -20,7 +20,7 @@ Usage: ./build.sh [COMMAND]
   build                 build everything into build/dist (the default)
   demo                  build, then run a Java function over a small file
   test [SUITE [ARG...]] run all tests, or one of: c, sanitize, hosts, jdk25, java, python;
-                        on request also: wheel, aarch64, hdfs, engines, hive;
+                        on request also: wheel, aarch64, hdfs, engines, hive, hudi;
                         ARGs go to ctest, Maven or pytest
   lint [FILE...]        check formatting and run the linters
   format [FILE...]      format the sources in place

@@ -3,7 +3,7 @@
 
 suites=(c sanitize hosts jdk25 java python)
 # Too slow for every change, so they run only by name.
-suites_on_request=(wheel aarch64 hdfs engines hive)
+suites_on_request=(wheel aarch64 hdfs engines hive hudi)
 # What a suite returns when this machine cannot run it.
 skipped_status=77
 host_tests=(tests/python/test_{run,merge,sql_,duckdb,describe,check,bench_command}*.py)
@@ -65,6 +65,8 @@ test_java() { maven test "$@"; }
 test_python() { run_pytest "${python_options[@]}" "$@"; }
 
 test_hdfs() { "$venv/bin/python" -m pytest tests/python/requested_hdfs.py "$@"; }
+
+test_hudi() { "$venv/bin/python" -m pytest tests/python/requested_hudi.py "$@"; }
 
 # Real Sparks and Flinks must still give what was recorded of them.
 test_engines() { "$venv/bin/python" tests/python/record_engines.py --check "$@"; }

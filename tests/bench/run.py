@@ -24,6 +24,8 @@ SCRIPTS = {
 PEERS = {
     "spark": ["peers.py", "spark"],
     "hiveql": ["hiveql.py"],
+    "hudi": ["hudi_tables.py", "spark"],
+    "hudi-memory": ["hudi_tables.py", "memory"],
     "jdbc": ["peers.py", "jdbc"],
     "spark-family": ["families.py", "spark"],
     "flink-family": ["families.py", "flink"],

@@ -135,6 +135,19 @@ RATIOS = [
         for work, limit in [("abs", 3), ("upper", 2), ("avg", 3)]
     ),
     *(
+        (f"Hudi: {work}", f"Hudi: {work}", 0, "Spark", "ferry", AT_LEAST, limit)
+        for work, limit in [
+            ("load", 2),
+            ("upsert, copy-on-write", 2),
+            ("upsert, merge-on-read", 2),
+            ("cold upsert", 5),
+        ]
+    ),
+    *(
+        (f"Hudi: {work}, memory at 50M rows", "Hudi: memory", 0, work, "--memory-mib", AT_MOST, 1)
+        for work in ("load", "upsert")
+    ),
+    *(
         (f"{work}, whole query", f"JDBC: {work}", 0, f"JDBC, {style}", "ferry", AT_LEAST, 1)
         for work in ("a + b", "mask")
         for style in ("lambda", "vectorised")

@@ -1,4 +1,4 @@
-"""Follows docs/tutorial.md, and so builds the starter project."""
+"""Follows the tutorials as they are written. The first builds the starter project."""
 
 import os
 import re
@@ -6,15 +6,15 @@ import shutil
 import subprocess
 
 
-def test_the_tutorial_works_as_written(root, dist, tmp_path):
-    page = (root / "docs" / "tutorial.md").read_text()
-    blocks = re.findall(r"^```(\w*)\n(.*?)^```", page, re.S | re.M)
-    # The first block names the checkout and the home folder, so it is done here.
-    assert "cp -r examples/starter" in blocks[0][1]
-    project = shutil.copytree(root / "examples" / "starter", tmp_path / "functions")
+def blocks_of(page):
+    return re.findall(r"^```(\w*)\n(.*?)^```", page.read_text(), re.S | re.M)
+
+
+def follow(blocks, dist, project):
+    """Gives each shell block's outcome. A block with no language is part of the last one's output."""
     environment = os.environ | {"FERRY_HOME": str(dist), "PATH": f"{dist}/bin:{os.environ['PATH']}"}
     runs = []
-    for language, text in blocks[1:]:
+    for language, text in blocks:
         if language == "java":
             (project / "src/main/java/com/example/Domain.java").write_text(text)
         elif language == "sh":
@@ -22,4 +22,20 @@ def test_the_tutorial_works_as_written(root, dist, tmp_path):
             runs.append(subprocess.run(["sh", "-ec", text], timeout=300, check=False, **options))
         else:
             assert text in runs[-1].stdout, runs[-1]
+    return runs
+
+
+def test_the_tutorial_works_as_written(root, dist, tmp_path):
+    first, *blocks = blocks_of(root / "docs" / "tutorial.md")
+    # The first block names the checkout and the home folder, so it is done here.
+    assert "cp -r examples/starter" in first[1]
+    project = shutil.copytree(root / "examples" / "starter", tmp_path / "functions")
+    runs = follow(blocks, dist, project)
     assert [run.returncode for run in runs] == [1, 0, 0, 0, 0], runs
+
+
+def test_the_tutorial_from_hive_to_hudi_works_as_written(root, dist, tmp_path):
+    first, *blocks = blocks_of(root / "docs" / "hudi-tutorial.md")
+    shutil.copy(root / re.search(r"^cp (\S+)", first[1], re.M)[1], tmp_path)
+    runs = follow(blocks, dist, tmp_path)
+    assert [run.returncode for run in runs] == [0] * 6, runs

@@ -55,23 +55,17 @@ static ferry_status type_int96(input *in, ferry_error *error) {
   return status;
 }
 
-// A type in which Hudi spells each folder's name as it is, so `month=01` stays text. Its readers
-// cannot parse a NULL date.
-static ferry_status type_partition(input *in, size_t level, const char **out, ferry_error *error) {
-  const file_set *files = &in->files;
-  ferry_bytes values = {0};
+// A type in which Hudi spells each folder's name as it is, so `month=01` stays text. So does a
+// date, since Spark cannot rewrite a file that stays under a DATE.
+static const char *partition_type(const file_set *files, size_t level) {
+  const char *type = "VARCHAR";
   for (size_t i = level; i < files->partition_values.count; i += files->partition_names.count) {
     const char *value = files->partition_values.items[i];
-    ferry_bytes_format(&values, "%s, ", value == NULL ? "NULL" : arena_quoted(value, '\''));
+    if (value == NULL) continue;
+    if (strcmp(value, arena_format("%lld", strtoll(value, NULL, 10))) != 0) return "VARCHAR";
+    type = "BIGINT";
   }
-  return query_text(
-      &in->db,
-      arena_format("SELECT CASE WHEN count(v) > 0 AND count(v) = count_if(try_cast(v AS BIGINT)"
-                   "::VARCHAR = v) THEN 'BIGINT' WHEN count(*) = count_if(length(v) = 10 AND "
-                   "try_cast(v AS DATE)::VARCHAR = v) THEN 'DATE' ELSE 'VARCHAR' END "
-                   "FROM unnest([%s]::VARCHAR[]) AS folders(v)",
-                   arena_take(&values)),
-      out, error);
+  return type;
 }
 
 static ferry_status choose_types(file_source *self, hudi_target *table, ferry_error *error) {
@@ -80,9 +74,7 @@ static ferry_status choose_types(file_source *self, hudi_target *table, ferry_er
     input_column *column = NULL;
     FERRY_TRY(input_find(in, in->files.partition_names.items[level], &column, error));
     if (column->origin != ORIGIN_TEXT || pairs_find(table->types, column->name) != NULL) continue;
-    const char *type = NULL;
-    FERRY_TRY(type_partition(in, level, &type, error));
-    property_list_add(&table->types, column->name, type);
+    property_list_add(&table->types, column->name, partition_type(&in->files, level));
   }
   return rows_choose_types(&self->work, table, &self->types, error);
 }

@@ -284,12 +284,28 @@ static ferry_status stage_stored(combiner *self, ferry_error *error) {
   return run(self, sql, error);
 }
 
+// A sum is wider than its column, unless a merge made the table. One that does not fit fails.
+static ferry_status narrow_results(const combiner *self, const char **query, ferry_error *error) {
+  const merge_rules *rules = &self->table->rules;
+  const text_list *names = &self->work->out.names;
+  for (size_t i = 0; i < names->count; i++) {
+    const char *function = rules_function_of(rules, names->items[i]), *type = NULL;
+    if (function == NULL || !is_shipped(function) || is_shipped_as(function, FERRY_PICKS)) continue;
+    FERRY_TRY(target_type_of(self->table, &self->work->in.db, names->items[i], &type, error));
+    if (type == NULL) continue;
+    const char *name = quoted(names->items[i]);
+    *query = arena_format("SELECT * REPLACE (%s::%s AS %s) FROM (%s)", name, type, name, *query);
+  }
+  return FERRY_OK;
+}
+
 // A key that the merge has left out was deleted. So each stored row is deleted too, and a merged
 // row of the same key wins over that.
 static ferry_status commit(void *context, const char *query, ferry_error *error) {
   combiner *self = context;
   const merge_rules *rules = &self->table->rules;
   text_list *names = &self->work->out.names;
+  FERRY_TRY(narrow_results(self, &query, error));
   if (self->has_rows && (rules->delete_field != NULL || names_have(names, DELETE_FLAG))) {
     ferry_bytes list = {0};
     for (size_t i = 0; i < self->count; i++) {

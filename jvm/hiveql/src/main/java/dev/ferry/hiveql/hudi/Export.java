@@ -75,6 +75,11 @@ public final class Export {
     List<String> values = new ArrayList<>();
     for (Column column : Field.columns(table.allColumns())) {
       String natural = new Natural(column).of("q.c" + carriers.size(), true);
+      boolean isLevel = carriers.size() >= table.storage.columns().size();
+      if (isLevel && Natural.storedType(column.type()).equals("string")) {
+        // Hive shows this name where it means NULL.
+        natural = "nullif(%s, '%s')".formatted(natural, Partition.DEFAULT);
+      }
       values.add(natural + " AS " + Natural.identifier(column.name()));
       carriers.add("c" + carriers.size());
     }

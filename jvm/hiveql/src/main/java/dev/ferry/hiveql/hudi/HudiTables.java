@@ -13,13 +13,17 @@ import dev.ferry.hiveql.value.Carriers;
 import dev.ferry.hiveql.value.Column;
 import dev.ferry.hiveql.value.Sql;
 import dev.ferry.hiveql.warehouse.Field;
+import dev.ferry.hiveql.warehouse.Folders;
 import dev.ferry.hiveql.warehouse.Table;
+import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.apache.hadoop.hive.conf.HiveConf;
 
 /** Hudi tables, read and written through the table functions of jvm/hudi. */
@@ -29,9 +33,12 @@ public final class HudiTables implements TableFormat {
 
   private final Engine engine;
   private final Overrides overrides;
+  private final MergeCommand merge;
 
-  public HudiTables(Engine engine, HiveConf conf) {
+  /** {@code jars} gives the session's, in which a table's aggregates may be. */
+  public HudiTables(Engine engine, HiveConf conf, Supplier<List<Path>> jars) {
     this.engine = engine;
+    merge = new MergeCommand(engine, jars);
     overrides = new Overrides(conf);
   }
 
@@ -87,7 +94,7 @@ public final class HudiTables implements TableFormat {
     } else {
       definition.takePartitionNames();
       if (!isFilled) {
-        write(table, noRows(table), List.of(), false);
+        makeEmpty(table);
       }
     }
   }
@@ -100,9 +107,7 @@ public final class HudiTables implements TableFormat {
       settings.put(Definition.PARTITION, String.join(",", Field.names(table.partitionColumns)));
     }
     if (!definition.settings().isEmpty()) {
-      // It refuses those that contradict the table. An upsert might take the table's lock.
-      settings.put(Definition.OPERATION, "insert");
-      call("hudi_describe", spec(table, Map.of("settings", settings)), "SELECT 1");
+      describe(table, settings);
     }
     List<Stored> stored = stored(table, Map.of());
     definition.check(stored);
@@ -166,24 +171,68 @@ public final class HudiTables implements TableFormat {
   }
 
   @Override
-  public void write(Table table, String query, List<String> fixed, boolean overwrite) {
+  public void write(Table table, String query, List<String> fixed, boolean overwrite)
+      throws IOException {
     if (!exists(table)) {
-      commit(table, query, new Definition(table).settingsOfNewTable());
+      fillNew(table, query);
       return;
     }
     Map<String, String> settings = new Definition(table).settings();
     settings.putAll(overrides.ofWrites());
-    if (overwrite) {
-      String operation = table.isPartitioned() ? "insert_overwrite" : "insert_overwrite_table";
-      settings.put(Definition.OPERATION, operation);
-      // So that a key is there once, as after any other write.
-      settings.putIfAbsent(COMBINE, "true");
+    if (aggregates(table, settings)) {
+      if (overwrite) {
+        throw new Refusal(table.name + " aggregates its rows, so TRUNCATE it and INSERT INTO it");
+      }
+      merge.run(table.location, natural(table, query), settings);
+    } else if (overwrite) {
+      overwrite(table, query, fixed, settings);
+    } else {
+      commit(table, query, settings);
     }
-    long inserted = commit(table, query, settings);
-    if (overwrite
-        && inserted == 0
-        && !fixed.isEmpty()
-        && fixed.size() == table.partitionColumns.size()) {
+  }
+
+  private boolean aggregates(Table table, Map<String, String> settings) {
+    return describe(table, settings).contains(List.of("fact", "aggregates", "true"));
+  }
+
+  /** It refuses settings that contradict the table. */
+  private List<List<String>> describe(Table table, Map<String, String> settings) {
+    Map<String, String> asked = new HashMap<>(settings);
+    // To describe an upsert might take the table's lock.
+    asked.put(Definition.OPERATION, "insert");
+    return call("hudi_describe", spec(table, Map.of("settings", asked)), "SELECT 1");
+  }
+
+  private void makeEmpty(Table table) {
+    Map<String, String> settings = new Definition(table).settingsOfNewTable();
+    settings.put(Definition.OPERATION, "insert");
+    commit(table, noRows(table), settings);
+  }
+
+  private void fillNew(Table table, String query) throws IOException {
+    Map<String, String> settings = new Definition(table).settingsOfNewTable();
+    if (!aggregates(table, settings)) {
+      commit(table, query, settings);
+      return;
+    }
+    // Made first, so that the columns have the query's types and not their aggregates'.
+    makeEmpty(table);
+    try {
+      merge.run(table.location, natural(table, query), settings);
+    } catch (IOException | RuntimeException e) {
+      Folders.delete(table.location.resolve(".hoodie"));
+      throw e;
+    }
+  }
+
+  private void overwrite(
+      Table table, String query, List<String> fixed, Map<String, String> settings) {
+    String operation = table.isPartitioned() ? "insert_overwrite" : "insert_overwrite_table";
+    settings.put(Definition.OPERATION, operation);
+    // So that a key is there once, as after any other write.
+    settings.putIfAbsent(COMBINE, "true");
+    boolean namesOne = table.isPartitioned() && fixed.size() == table.partitionColumns.size();
+    if (commit(table, query, settings) == 0 && namesOne) {
       empty(table, fixed);
     }
   }
@@ -208,18 +257,22 @@ public final class HudiTables implements TableFormat {
     commit(table, noRows(table), Map.of(Definition.OPERATION, "insert_overwrite_table"));
   }
 
-  /** Returns how many keys are new. */
-  private long commit(Table table, String query, Map<String, String> settings) {
+  /** A query of carriers as one of the types and names that Hudi takes. */
+  private String natural(Table table, String query) {
     List<Stored> stored = exists(table) ? stored(table, Map.of()) : List.of();
     List<String> values = new ArrayList<>();
     for (Column column : Field.columns(table.allColumns())) {
       Stored same = Definition.find(stored, column.name());
-      values.add(new Natural(column).of("q.c" + values.size(), same == null || same.zoned()));
+      String value = new Natural(column).of("q.c" + values.size(), same == null || same.zoned());
+      values.add(value + " AS " + Natural.identifier(column.name()));
     }
-    Map<String, Object> members =
-        Map.of(
-            "settings", settings, "columns", Field.names(table.allColumns()), "input", "the query");
-    String rows = "SELECT %s FROM (%s) AS q".formatted(String.join(", ", values), query);
-    return Long.parseLong(call("hudi_write", spec(table, members), rows).get(0).get(1));
+    return "SELECT %s FROM (%s) AS q".formatted(String.join(", ", values), query);
+  }
+
+  /** Returns how many keys are new. */
+  private long commit(Table table, String query, Map<String, String> settings) {
+    List<String> names = Field.names(table.allColumns());
+    String spec = spec(table, Map.of("settings", settings, "columns", names, "input", "the query"));
+    return Long.parseLong(call("hudi_write", spec, natural(table, query)).get(0).get(1));
   }
 }

@@ -39,7 +39,9 @@ final class Dispatch {
     Calls.TABLES.forEach(command::addTable);
     TableCalls.CLASSES.forEach(command::addTable);
     tables = new Statements(command, conf, warehouse);
-    tables.add(new HudiTables(command, conf));
+    tables.add(
+        new HudiTables(
+            command, conf, () -> resources.jars().stream().map(Resources.Resource::path).toList()));
     export = new Export(tables, command, conf);
   }
 

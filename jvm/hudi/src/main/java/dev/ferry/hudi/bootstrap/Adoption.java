@@ -9,12 +9,14 @@ import dev.ferry.hudi.table.Spec;
 import dev.ferry.hudi.table.Stored;
 import dev.ferry.hudi.table.Table;
 import dev.ferry.hudi.value.Order;
+import dev.ferry.hudi.value.Schemas;
 import dev.ferry.hudi.write.Columns;
 import dev.ferry.hudi.write.Progress;
 import dev.ferry.hudi.write.Target;
 import dev.ferry.hudi.write.Workers;
 import dev.ferry.hudi.write.Writer;
 import dev.ferry.runtime.error.Failure;
+import dev.ferry.runtime.frame.Host;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
@@ -24,6 +26,8 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.stream.Collectors;
@@ -48,6 +52,8 @@ public final class Adoption {
   private final Schema schema;
   private final Path root;
   private final List<Path> files;
+  private final Set<String> typedByFolder = new TreeSet<>();
+  private boolean hasInt96;
 
   /** {@code types} is a STRUCT of the table's columns. */
   public Adoption(Spec spec, SqlType types) throws IOException {
@@ -93,7 +99,21 @@ public final class Adoption {
         Writer writer = new Writer(table, settings, schema, workers.count)) {
       commit(writer, workers);
     }
+    warnOfSpark();
     return rows;
+  }
+
+  private void warnOfSpark() {
+    if (hasInt96) {
+      Host.warn(
+          "the source has INT96 timestamps. Spark reads the table, and its own upserts need the"
+              + " settings in docs/hudi-migration.md");
+    }
+    for (String column : typedByFolder) {
+      Host.warn(
+          "the partition column %s is a date or a decimal. Spark reads the table, and cannot rewrite the files that stay"
+              .formatted(column));
+    }
   }
 
   /** Refuses a file that readers could not read later. Returns how many rows it has. */
@@ -114,11 +134,16 @@ public final class Adoption {
         if (settings.columns(Setting.PARTITION).stream().noneMatch(column::equalsIgnoreCase)) {
           throw refusal(file, "only its folder has " + column + ", which is no partition field");
         }
+        if (!Schemas.logicalName(Schemas.required(Schemas.find(schema, column).schema()))
+            .isEmpty()) {
+          typedByFolder.add(column);
+        }
         String path = ("/" + root.relativize(file)).toLowerCase(Locale.ROOT);
         if (!path.contains("/" + column.toLowerCase(Locale.ROOT) + "=")) {
           throw refusal(file, "no folder above it is named " + column + "=VALUE");
         }
       }
+      hasInt96 |= rows.hasInt96();
       return rows.rowCount();
     } catch (HoodieException e) {
       throw refusal(file, e.getMessage());

@@ -45,6 +45,7 @@ public final class Describe {
     List<Line> lines = new ArrayList<>();
     Settings settings = target.settings();
     lines.add(new Line("fact", "last_commit", target.instant()));
+    lines.add(new Line("fact", "aggregates", String.valueOf(settings.aggregates())));
     lines.add(new Line("fact", "operation", settings.operation().name()));
     if (batchId != null && target.table() != null) {
       lines.add(new Line("fact", "applied_by", BatchIds.commitOf(target.table(), batchId)));

@@ -25,6 +25,7 @@ import org.apache.parquet.io.LocalInputFile;
 import org.apache.parquet.io.MessageColumnIO;
 import org.apache.parquet.io.RecordReader;
 import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.apache.parquet.schema.Type;
 
 /**
@@ -107,6 +108,12 @@ public final class SourceFile implements ClosableIterator<IndexedRecord> {
 
   public long rowCount() {
     return file.getRecordCount();
+  }
+
+  public boolean hasInt96() {
+    return file.getFileMetaData().getSchema().getColumns().stream()
+        .anyMatch(
+            each -> each.getPrimitiveType().getPrimitiveTypeName() == PrimitiveTypeName.INT96);
   }
 
   /** Whether the file itself has the column. */
