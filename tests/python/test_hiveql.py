@@ -2,6 +2,7 @@
 
 import json
 import os
+from dataclasses import replace
 
 import pytest
 
@@ -42,6 +43,16 @@ def test_the_other_lines_do_too(ferry_path, functions_jar, tmp_path, line):
     assert cases
     setup = hiveql_cases.setup(tmp_path, functions_jar)
     expect_all(cases, answers_by_name(ferry_path, setup, cases, "--hive-version", line))
+
+
+def test_sorted_groups_give_the_same(ferry_path, functions_jar, tmp_path):
+    cases = [
+        replace(case, script=f"SET ferry.hive.groupby.sort=true; {case.script}")
+        for case in cases_of(["groups", "table_functions"])
+        if "GROUP BY" in case.script
+    ]
+    setup = hiveql_cases.setup(tmp_path, functions_jar)
+    expect_all(cases, answers_by_name(ferry_path, setup, cases))
 
 
 def test_the_outside_scripts_print_what_hive_printed(ferry_path, shared_data):

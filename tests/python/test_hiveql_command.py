@@ -290,6 +290,15 @@ def test_a_grouping_larger_than_the_memory_limit_spills(hive):
     assert hive("-S", "--memory-mib", 512, "-e", script).stdout == "300000\n"
 
 
+def test_groups_that_would_fill_the_heap_are_sorted_instead(hive):
+    # 200 MB of states, and a heap of 102 MiB.
+    lists = f"SELECT collect_list(concat(i, space(500))) l FROM {ROWS.format(400_000)} GROUP BY i"
+    script = f"SET hive.cli.print.header=true; SELECT sum(size(l)) AS n FROM ({lists}) k"
+    done = hive("--memory-mib", 512, "-e", script)
+    assert done.stdout == "n\n400000\n"
+    assert "starts again" in done.stderr
+
+
 def test_a_full_heap_is_named(hive):
     script = f"SELECT size(collect_list(concat(i, space(10000)))) FROM {ROWS.format(50_000)}"
     done = hive("-S", "--memory-mib", 512, "-e", script, status=None)

@@ -29,12 +29,16 @@ public final class Aggregate implements StandIn.Original {
   private final Expressions arguments;
   private final StandIn.Manner manner;
   private final TypeInfo result;
+  private final boolean isWatched;
 
-  public Aggregate(FunctionInfo function, Expressions arguments, StandIn.Manner manner)
+  /** If it {@code isWatched}, {@link Crowding} may stop it. */
+  public Aggregate(
+      FunctionInfo function, Expressions arguments, StandIn.Manner manner, boolean isWatched)
       throws HiveException {
     this.function = function;
     this.arguments = arguments;
     this.manner = manner;
+    this.isWatched = isWatched;
     result = TypeInfoUtils.getTypeInfoFromObjectInspector(plan());
   }
 
@@ -105,9 +109,13 @@ public final class Aggregate implements StandIn.Original {
           ObjectInspectorConverters.getConverter(
               evaluation.inspector(i), Carriers.writable(arguments.values().get(i).getTypeInfo()));
     }
+    Crowding crowding = isWatched ? new Crowding() : null;
     return new StandIn.Reader() {
       @Override
       public Object[] read(Object[] crossed) throws HiveException {
+        if (crowding != null) {
+          crowding.countRow();
+        }
         evaluation.load(crossed);
         for (int i = 0; i < row.length; i++) {
           row[i] = converters[i].convert(evaluation.get(i));

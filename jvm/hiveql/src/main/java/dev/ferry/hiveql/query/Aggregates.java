@@ -21,20 +21,33 @@ final class Aggregates {
 
   record Call(String sql, TypeInfo type) {}
 
+  /** Where its rows come from. */
+  enum Use {
+    /** A group in a hash table. */
+    HASHED,
+    /** The same, where the statement could run again by sorting. */
+    HASHED_FIRST,
+    /** A group, as a window of DuckDB's. */
+    SORTED,
+    WINDOW
+  }
+
   private final Node node;
   private final Context context;
   private final Values values;
   private final Relation input;
   private final List<ExprNodeDesc> arguments;
   private final boolean distinct;
+  private final Use use;
   private final String over;
 
   private Aggregates(
-      Node node, List<ExprNodeDesc> given, String over, Relation input, Context context) {
+      Node node, List<ExprNodeDesc> given, Use use, String over, Relation input, Context context) {
     this.node = node;
     this.context = context;
     this.values = context.values();
     this.input = input;
+    this.use = use;
     this.over = over;
     distinct = node.is("TOK_FUNCTIONDI");
     arguments = given.stream().map(argument -> distinct ? whole(argument) : argument).toList();
@@ -54,12 +67,21 @@ final class Aggregates {
 
   static Aggregates at(Node call, Stage input, Context context) {
     return new Aggregates(
-        call, Binder.arguments(call, input.scope(), context), "", input.relation(), context);
+        call,
+        Binder.arguments(call, input.scope(), context),
+        Use.HASHED,
+        "",
+        input.relation(),
+        context);
   }
 
   /** The same, with a window's clause. */
   Aggregates over(String clause) {
-    return new Aggregates(node, arguments, clause, input, context);
+    return used(Use.WINDOW, clause);
+  }
+
+  Aggregates used(Use how, String clause) {
+    return new Aggregates(node, arguments, how, clause, input, context);
   }
 
   /** The only one. */
@@ -81,7 +103,7 @@ final class Aggregates {
 
   /** Another of Hive's aggregates in its place. */
   Call other(String function, List<ExprNodeDesc> given) {
-    return new Aggregates(node, given, over, input, context)
+    return new Aggregates(node, given, use, over, input, context)
         .translate(Typing.functionOf(function, node));
   }
 
@@ -90,11 +112,12 @@ final class Aggregates {
         new StandIn.Manner(
             distinct,
             node.is("TOK_FUNCTIONSTAR"),
-            !over.isEmpty(),
+            use == Use.WINDOW,
             context.isOn("hive.map.aggr", true));
     Aggregate aggregate;
     try {
-      aggregate = new Aggregate(function, new Expressions(arguments), manner);
+      aggregate =
+          new Aggregate(function, new Expressions(arguments), manner, use == Use.HASHED_FIRST);
     } catch (HiveException | RuntimeException e) {
       throw Refusal.of(node, e);
     }

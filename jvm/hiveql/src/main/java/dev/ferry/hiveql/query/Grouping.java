@@ -1,5 +1,6 @@
 package dev.ferry.hiveql.query;
 
+import dev.ferry.hiveql.query.Aggregates.Use;
 import dev.ferry.hiveql.syntax.Line;
 import dev.ferry.hiveql.syntax.Node;
 import dev.ferry.hiveql.syntax.Refusal;
@@ -38,6 +39,9 @@ final class Grouping {
   private final Map<String, Slot> computed = new HashMap<>();
   private final Map<Slot, String> outputs = new LinkedHashMap<>();
 
+  private Use use = Use.HASHED;
+  private String window = "";
+
   private Grouping(Values values, Scope scope) {
     this.values = values;
     this.scope = scope;
@@ -58,10 +62,34 @@ final class Grouping {
     }
     Grouping grouping = new Grouping(context.values(), input.scope());
     Relation keyed = grouping.readKeys(clause, users.get(0), input.relation(), context);
+    Set<List<String>> sets = grouping.sets(clause);
+    if (sets == null && !grouping.keys.isEmpty() && !calls.isEmpty()) {
+      keyed = grouping.chooseUse(keyed, context);
+    }
     for (Node call : calls) {
       grouping.aggregate(call, keyed, context);
     }
-    return grouping.group(keyed, grouping.sets(clause));
+    return grouping.group(keyed, sets);
+  }
+
+  /** DuckDB spills a window's rows, and holds the states of only some partitions at a time. */
+  private Relation chooseUse(Relation input, Context context) {
+    if (!context.isOn(Queries.SORTS_GROUPS, false)) {
+      use = context.isOn(Queries.MAY_RUN_AGAIN, false) ? Use.HASHED_FIRST : Use.HASHED;
+      return input;
+    }
+    use = Use.SORTED;
+    String partition =
+        "PARTITION BY " + keys.values().stream().map(Slot::id).collect(Collectors.joining(", "));
+    if (!input.isSorted()) {
+      window = " OVER (" + partition + ")";
+      return input;
+    }
+    Slot place = values.newSlot(null);
+    window =
+        " OVER (%s ORDER BY %s ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)"
+            .formatted(partition, place.id());
+    return input.plus(Map.of(place, "row_number() OVER ()"));
   }
 
   private Relation readKeys(Node clause, Node select, Relation input, Context context) {
@@ -89,7 +117,7 @@ final class Grouping {
       throw new Refusal(call, "Missing over clause for function " + call.child(0).name());
     }
     if (!computed.containsKey(scope.key(call))) {
-      Aggregates site = Aggregates.at(call, new Stage(input, scope), context);
+      Aggregates site = Aggregates.at(call, new Stage(input, scope), context).used(use, window);
       Aggregates.Call made = site.call();
       String name = call.child(0).name();
       if (context.isCostBased()
@@ -192,10 +220,10 @@ final class Grouping {
                 .map(set -> "(" + String.join(", ", set) + ")")
                 .collect(Collectors.joining(", ", "GROUPING SETS (", ")"))
             : keys.values().stream().map(Slot::id).collect(Collectors.joining(", ", "(", ")"));
+    String rest = use == Use.SORTED ? " QUALIFY row_number()" + window + " = 1" : " GROUP BY " + by;
     Relation grouped =
         new Relation(
-            () -> "SELECT " + Relation.list(outputs) + " FROM " + input.from() + " GROUP BY " + by,
-            columns);
+            () -> "SELECT " + Relation.list(outputs) + " FROM " + input.from() + rest, columns);
     return new Stage(grouped.usuallyBy(order), scope.grouped(columns, computed));
   }
 

@@ -98,7 +98,10 @@ final class Operators {
     if (COMPARISONS.containsKey(function)) {
       return comparison(COMPARISONS.get(function), arguments, parts);
     }
-    String ofText = assumesAscii || !TextOperators.needsAscii(function) ? TextOperators.sql(function, arguments, parts) : null;
+    String ofText =
+        assumesAscii || !TextOperators.needsAscii(function)
+            ? TextOperators.sql(function, arguments, parts)
+            : null;
     if (ofText != null) {
       return ofText;
     }

@@ -16,6 +16,12 @@ import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
  * functions in its registry, and DuckDB does the rest. What cannot run throws a {@link Refusal}.
  */
 public final class Queries {
+  /** Set to true, it makes GROUP BY sort its rows, so that few states are on the heap at once. */
+  public static final String SORTS_GROUPS = "ferry.hive.groupby.sort";
+
+  /** The session's word that it would run this statement again with {@link #SORTS_GROUPS}. */
+  public static final String MAY_RUN_AGAIN = "ferry.hive.groupby.retry";
+
   /** Set to false, it leaves every operator and aggregate to Hive's classes. */
   private static final String NATIVE = "ferry.hive.native";
 

@@ -122,10 +122,7 @@ final class Values {
   private String callUnlessAscii(ExprNodeDesc value) {
     String call = call(Scalar.value(value), false);
     String plain = mayUseOperators(value) ? asciiOperators.sql(value) : null;
-    String guard =
-        plain == null
-            ? null
-            : TextOperators.asciiGuard(value, plain, this::sqlOf);
+    String guard = plain == null ? null : TextOperators.asciiGuard(value, plain, this::sqlOf);
     return guard == null
         ? call
         : "(CASE WHEN %s THEN %s ELSE %s END)".formatted(guard, plain, call);

@@ -2,6 +2,7 @@ package dev.ferry.hiveql.session;
 
 import dev.ferry.hiveql.format.TableCalls;
 import dev.ferry.hiveql.function.Calls;
+import dev.ferry.hiveql.function.Crowding;
 import dev.ferry.hiveql.hudi.Export;
 import dev.ferry.hiveql.hudi.HudiTables;
 import dev.ferry.hiveql.hudi.UsingClause;
@@ -29,6 +30,7 @@ final class Dispatch {
   private final FunctionStatements definitions;
   private final Statements tables;
   final Export export;
+  private boolean isHeaderDue;
 
   Dispatch(Command command, SessionState state, Resources resources, Path warehouse) {
     this.command = command;
@@ -49,6 +51,24 @@ final class Dispatch {
   long run(String text) {
     functions.beginStatement();
     Node statement = parse(text);
+    isHeaderDue = conf.getBoolean("hive.cli.print.header", false);
+    // One branch of a union may be printed before another is grouped.
+    boolean isRepeatable =
+        !Queries.isSelect(statement) || !statement.contains(node -> node.is("TOK_UNIONALL"));
+    try {
+      return runWith(Queries.MAY_RUN_AGAIN, isRepeatable, statement, text);
+    } catch (RuntimeException e) {
+      if (!Crowding.hasStopped()) {
+        throw e;
+      }
+      command.say(
+          "warning: the groups do not fit in the Java heap, so the statement starts again and sorts them");
+      return runWith(Queries.SORTS_GROUPS, true, statement, text);
+    }
+  }
+
+  private long runWith(String key, boolean value, Node statement, String text) {
+    conf.setBoolean(key, value);
     try {
       List<String> lines = new ArrayList<>();
       if (tables.run(statement, lines::add) || runOwn(statement, lines)) {
@@ -62,6 +82,7 @@ final class Dispatch {
     } catch (HiveException e) {
       throw Refusal.of(statement, e);
     } finally {
+      conf.unset(key);
       command.useOneThread(false);
       tables.endStatement();
     }
@@ -96,7 +117,8 @@ final class Dispatch {
 
   private long select(Node query) {
     try (Plan plan = tables.queries().select(query)) {
-      if (conf.getBoolean("hive.cli.print.header", false)) {
+      if (isHeaderDue) {
+        isHeaderDue = false;
         command.write(List.of(String.join("\t", plan.header())));
       }
       return command.print(plan.lines());
