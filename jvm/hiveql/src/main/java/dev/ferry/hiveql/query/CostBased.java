@@ -48,7 +48,7 @@ final class CostBased {
       }
     }
     List<ExprNodeDesc> children = after;
-    return IntStream.range(0, before.size()).allMatch(i -> before.get(i) == children.get(i))
+    return IntStream.range(0, before.size()).allMatch(i -> before.get(i).equals(children.get(i)))
         ? call
         : Typing.call(FunctionRegistry.cloneGenericUDF(call.getGenericUDF()), children);
   }

@@ -113,7 +113,7 @@ final class Select {
     List<Node> aggregators =
         Stream.concat(users.stream(), Stream.of(having, windows).filter(Objects::nonNull)).toList();
     Stage grouped = Grouping.of(stage, insert, aggregators, context);
-    if (having != null && grouped == stage) {
+    if (having != null && grouped.equals(stage)) {
       throw new Refusal(having, "HAVING specified without GROUP BY");
     }
     Relation kept =

@@ -18,7 +18,7 @@ import org.apache.hadoop.io.Text;
 
 /** From carriers to the values of Hive's standard inspectors. */
 final class Unpackers {
-  private static final UnaryOperator<Object> SAME = value -> value;
+  private static final UnaryOperator<Object> SAME = UnaryOperator.identity();
 
   private Unpackers() {}
 
