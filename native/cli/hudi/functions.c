@@ -26,9 +26,9 @@ static const char NAME[] = "Hudi";
 static const ferry_property ON_HUDI = {"hudi_version", "1"};
 
 // Of --memory-mib, this much goes to code and stacks. DuckDB and the Java heap share the rest.
-enum { FIXED_MIB = 288, LEAST_MIB = 512, MOST_MIB = 1 << 30 };
+enum { FIXED_MIB = 256, LEAST_MIB = 512, MOST_MIB = 1 << 30 };
+static const double USED_SHARE = 0.95;
 static const double DUCKDB_SHARE = 0.4;
-static const double HEAP_SHARE = 0.5;
 
 static ferry_function_options options_of(const char *class_name) {
   return FERRY_OPTIONS(ferry_function_options, .class_name = class_name, .name = NAME,
@@ -120,7 +120,7 @@ ferry_status hudi_run_alone(const char *call, text_list *cells, ferry_error *err
   return status;
 }
 
-ferry_status hudi_share_memory(int64_t *mib, ferry_error *error) {
+static ferry_status start_jvm(int64_t *mib, double duckdb_share, ferry_error *error) {
   // The JVM's own limits. ferry's wider ones suit a function's loop, and make Parquet slow to
   // compile.
   const char *options[] = {"-XX:FreqInlineSize=325", "-XX:InlineSmallCode=2500", NULL};
@@ -129,9 +129,15 @@ ferry_status hudi_share_memory(int64_t *mib, ferry_error *error) {
     return fail_usage(error, "writing a Hudi table takes a --memory-mib of %d or more", LEAST_MIB);
   if (*mib != 0) {
     double shared = (double)(*mib - FIXED_MIB);
-    options[count++] = arena_format("-Xmx%.0fm", shared * HEAP_SHARE);
-    *mib = (int64_t)(shared * DUCKDB_SHARE);
+    options[count++] = arena_format("-Xmx%.0fm", shared * (USED_SHARE - duckdb_share));
+    *mib = (int64_t)(shared * duckdb_share);
   }
   return ferry_jvm_start(
       &FERRY_OPTIONS(ferry_jvm_options, .options = options, .option_count = count), error);
 }
+
+ferry_status hudi_share_memory(int64_t *mib, ferry_error *error) {
+  return start_jvm(mib, DUCKDB_SHARE, error);
+}
+
+ferry_status hudi_take_memory(int64_t mib, ferry_error *error) { return start_jvm(&mib, 0, error); }

@@ -37,4 +37,7 @@ ferry_status hudi_run_alone(const char *call, text_list *cells, ferry_error *err
 /// Starts the JVM with its share of `*mib`, and leaves DuckDB's there. Zero is no limit.
 ferry_status hudi_share_memory(int64_t *mib, ferry_error *error);
 
+/// The same where DuckDB gets no rows.
+ferry_status hudi_take_memory(int64_t mib, ferry_error *error);
+
 #endif

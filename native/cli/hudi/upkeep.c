@@ -23,7 +23,7 @@ static ferry_status ask(const upkeep *self, text_list *cells, ferry_error *error
 static ferry_status serve(void *context, ferry_error *error) {
   upkeep *self = context;
   text_list lines = {0};
-  FERRY_TRY(hudi_share_memory(&self->memory_mib, error));
+  FERRY_TRY(hudi_take_memory(self->memory_mib, error));
   ferry_status status = ask(self, &lines, error);
   for (size_t i = 0; i < lines.count; i++) fprintf(results(), "%s\n", lines.items[i]);
   text_list_free(&lines);

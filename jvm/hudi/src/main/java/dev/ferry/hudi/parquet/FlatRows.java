@@ -4,13 +4,15 @@ import dev.ferry.hudi.table.Table;
 import dev.ferry.hudi.value.Schemas;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.IndexedRecord;
 import org.apache.avro.util.Utf8;
+import org.apache.hadoop.fs.Path;
+import org.apache.hudi.common.model.FileSlice;
+import org.apache.hudi.common.model.HoodieBaseFile;
 import org.apache.parquet.column.ColumnReader;
 import org.apache.parquet.column.impl.ColumnReadStoreImpl;
 import org.apache.parquet.column.page.PageReadStore;
@@ -27,6 +29,8 @@ import org.apache.parquet.schema.Type;
 public final class FlatRows implements FlatRow, AutoCloseable {
   private final ParquetFileReader file;
   private final MessageType present;
+  private final Schema schema;
+  private final Schema[] avroTypes;
   private final String[] names;
   private final PrimitiveTypeName[] types;
 
@@ -40,7 +44,10 @@ public final class FlatRows implements FlatRow, AutoCloseable {
   private int replaced = -1;
   private Binary replacement;
 
-  private FlatRows(ParquetFileReader file, MessageType wanted, MessageType present) {
+  private FlatRows(ParquetFileReader file, Schema schema, MessageType wanted, MessageType present) {
+    this.schema = schema;
+    avroTypes =
+        schema.getFields().stream().map(each -> Schemas.required(each.schema())).toArray(Schema[]::new);
     this.file = file;
     this.present = present;
     file.setRequestedSchema(present);
@@ -58,15 +65,23 @@ public final class FlatRows implements FlatRow, AutoCloseable {
     return type.isRepetition(Type.Repetition.OPTIONAL);
   }
 
-  /** Null unless each wanted column is plain, and the file has it just so or can leave it NULL. */
-  public static FlatRows open(Path path, MessageType wanted) throws IOException {
+  /**
+   * Null unless the slice is one base file that has each wanted column just so, or can leave it
+   * NULL, and none of them is nested.
+   */
+  public static FlatRows open(FileSlice slice, Schema schema) throws IOException {
+    HoodieBaseFile base = slice.hasLogFiles() ? null : slice.getBaseFile().get();
+    if (base == null || base.getBootstrapBaseFile().isPresent()) {
+      return null;
+    }
+    MessageType wanted = RowWriting.typeOf(schema);
     if (!wanted.getFields().stream().allMatch(Type::isPrimitive)) {
       return null;
     }
     ParquetFileReader file =
         ParquetFileReader.open(
             HadoopInputFile.fromPath(
-                new org.apache.hadoop.fs.Path(path.toString()), Table.storage().unwrap()));
+                new Path(base.getStoragePath().toUri()), Table.storage().unwrap()));
     MessageType stored = file.getFileMetaData().getSchema();
     List<Type> present = new ArrayList<>();
     for (Type type : wanted.getFields()) {
@@ -79,7 +94,11 @@ public final class FlatRows implements FlatRow, AutoCloseable {
         present.add(type);
       }
     }
-    return new FlatRows(file, wanted, new MessageType(stored.getName(), present));
+    if (present.isEmpty()) {
+      file.close();
+      return null;
+    }
+    return new FlatRows(file, schema, wanted, new MessageType(stored.getName(), present));
   }
 
   /** Moves to the next row, if there is one. */
@@ -128,11 +147,11 @@ public final class FlatRows implements FlatRow, AutoCloseable {
     return readers[column].getBinary();
   }
 
-  /** The row in hand as Avro's values. {@code schema} has the wanted columns. */
-  public IndexedRecord record(Schema schema) {
+  /** The row in hand as Avro's values. */
+  public IndexedRecord record() {
     GenericData.Record row = new GenericData.Record(schema);
     for (int i = 0; i < readers.length; i++) {
-      row.put(i, has(i) ? value(i, Schemas.required(schema.getFields().get(i).schema())) : null);
+      row.put(i, has(i) ? value(i, avroTypes[i]) : null);
     }
     return row;
   }

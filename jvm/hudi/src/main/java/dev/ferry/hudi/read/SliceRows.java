@@ -1,5 +1,6 @@
 package dev.ferry.hudi.read;
 
+import dev.ferry.hudi.parquet.FlatRows;
 import dev.ferry.hudi.value.Schemas;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -25,8 +26,12 @@ import org.apache.hudi.common.util.collection.ClosableIterator;
 /** The rows of one file slice, with its logs merged in by Hudi's reader. */
 public final class SliceRows implements AutoCloseable {
   private final Snapshot snapshot;
-  private final HoodieFileGroupReader<IndexedRecord> reader;
-  private final ClosableIterator<IndexedRecord> rows;
+
+  /** If this is not null, it stands for the next two. */
+  private final FlatRows flat;
+
+  private HoodieFileGroupReader<IndexedRecord> reader;
+  private ClosableIterator<IndexedRecord> rows;
   private final int commitPosition;
 
   /** By position, for a table whose files lack the partition's columns. */
@@ -52,6 +57,13 @@ public final class SliceRows implements AutoCloseable {
         }
       }
     }
+    flat = snapshot.internalSchema.isPresent() ? null : FlatRows.open(slice, wanted);
+    if (flat == null) {
+      merge(slice, whole, wanted);
+    }
+  }
+
+  private void merge(FileSlice slice, Schema whole, Schema wanted) throws IOException {
     reader = builder(snapshot, slice, whole, wanted).build();
     rows = reader.getClosableIterator();
     // Hudi passes over such a block. Before version 8 it may be all that a failed write left.
@@ -120,10 +132,15 @@ public final class SliceRows implements AutoCloseable {
     }
   }
 
+  /** A quicker way to the same rows, for a snapshot of all commits. It may be null. */
+  public FlatRows flat() {
+    return flat;
+  }
+
   /** Null at the end. */
-  public IndexedRecord next() {
-    while (rows.hasNext()) {
-      IndexedRecord row = rows.next();
+  public IndexedRecord next() throws IOException {
+    while (flat != null ? flat.next() : rows.hasNext()) {
+      IndexedRecord row = flat != null ? flat.record() : rows.next();
       if (commitPosition < 0 || snapshot.commits.test(row.get(commitPosition).toString())) {
         fromPath.forEach(row::put);
         return row;
@@ -134,6 +151,10 @@ public final class SliceRows implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
-    reader.close();
+    if (flat != null) {
+      flat.close();
+    } else {
+      reader.close();
+    }
   }
 }

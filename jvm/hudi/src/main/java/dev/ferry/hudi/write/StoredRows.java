@@ -13,27 +13,18 @@ import org.apache.hudi.common.model.FileSlice;
 import org.apache.hudi.common.model.HoodieBaseFile;
 import org.apache.hudi.common.model.HoodieRecord;
 
-/** A cursor over a slice's rows for a writer. Only a plain base file goes round Hudi's reader. */
+/** A cursor over a slice's rows for a writer. It makes no record that is not asked for. */
 final class StoredRows implements AutoCloseable {
-  private final Schema wanted;
   private final int keyPosition;
 
-  /** One of these two is null. */
+  private final SliceRows rows;
   private final FlatRows flat;
-
-  private final SliceRows merged;
   private IndexedRecord row;
 
   StoredRows(Snapshot snapshot, FileSlice slice, Schema whole, Schema wanted) throws IOException {
-    this.wanted = wanted;
     keyPosition = wanted.getField(HoodieRecord.RECORD_KEY_METADATA_FIELD).pos();
-    HoodieBaseFile base = slice.hasLogFiles() ? null : slice.getBaseFile().get();
-    flat =
-        base == null || base.getBootstrapBaseFile().isPresent()
-            ? null
-            : FlatRows.open(
-                Path.of(base.getStoragePath().toUri().getPath()), RowWriting.typeOf(wanted));
-    merged = flat != null ? null : new SliceRows(snapshot, slice, whole, wanted);
+    rows = new SliceRows(snapshot, slice, whole, wanted);
+    flat = rows.flat();
   }
 
   /** Moves to the next row, and gives its key in a new array. Null at the end. */
@@ -42,12 +33,12 @@ final class StoredRows implements AutoCloseable {
     if (flat != null) {
       return flat.next() ? flat.binary(keyPosition).getBytes() : null;
     }
-    row = merged.next();
+    row = rows.next();
     return row == null ? null : row.get(keyPosition).toString().getBytes(StandardCharsets.UTF_8);
   }
 
   IndexedRecord record() {
-    return flat != null ? flat.record(wanted) : row;
+    return flat != null ? flat.record() : row;
   }
 
   void copyTo(BaseFile file, byte[] key) throws IOException {
@@ -60,10 +51,6 @@ final class StoredRows implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
-    if (flat != null) {
-      flat.close();
-    } else {
-      merged.close();
-    }
+    rows.close();
   }
 }
