@@ -201,12 +201,25 @@ def test_inserts_fill_small_files_and_large_ones_are_cut(table):
         write_rows(table, {"id": [start], "ts": [0]}, KEYED)
     assert len(ours(table, "_hoodie_file_name")) == 3
     assert len({row["_hoodie_file_name"] for row in ours(table, "_hoodie_file_name")}) == 1
-    limit = {"hoodie.parquet.max.file.size": "20000"}
-    write_rows(table, {"id": range(10, 3000), "ts": [0] * 2990}, limit)
+    limit = {"hoodie.parquet.max.file.size": "100000", "hoodie.parquet.block.size": "50000"}
+    write_rows(table, {"id": range(10, 30_000), "ts": [0] * 29_990}, limit)
     before = data_files(table)
     assert len(before) > 6
     assert write_rows(table, {"id": [2000], "ts": [1]}, limit)["updated"] == 1
     assert len(data_files(table)) == len(before) + 1
+    assert len(apaches(table)) == 29_993
+
+
+def test_each_row_names_its_commit_partition_and_file_across_pages_and_groups(table):
+    rows = {"id": range(70_000), "p": ["a"] * 70_000}
+    settings = {"primaryKey": "id", PARTITION: "p", "hoodie.parquet.block.size": "1500000"}
+    instant = write_rows(table, rows, settings)["instant"]
+    (path,) = data_files(table)
+    assert pq.read_metadata(path).num_row_groups > 1
+    found = pq.read_table(path, partitioning=None)
+    names = ["_hoodie_commit_time", "_hoodie_partition_path", "_hoodie_file_name"]
+    assert [found[name].unique().to_pylist() for name in names] == [[instant], ["a"], [path.name]]
+    assert len(found["_hoodie_commit_seqno"].unique()) == 70_000
 
 
 def test_a_base_file_says_what_its_keys_are(table):

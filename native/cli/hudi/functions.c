@@ -121,9 +121,10 @@ ferry_status hudi_run_alone(const char *call, text_list *cells, ferry_error *err
 }
 
 static ferry_status start_jvm(int64_t *mib, double duckdb_share, ferry_error *error) {
-  // The JVM's own limits. ferry's wider ones suit a function's loop, and make Parquet slow to
-  // compile.
-  const char *options[] = {"-XX:FreqInlineSize=325", "-XX:InlineSmallCode=2500", NULL};
+  // ferry's usual limits suit a function's loop. With Parquet's deep calls, compiling would take a
+  // third of the time.
+  const char *options[] = {"-XX:FreqInlineSize=150", "-XX:InlineSmallCode=1000",
+                           "-XX:MaxInlineLevel=9", NULL};
   size_t count = FERRY_COUNT(options) - 1;
   if (*mib != 0 && (*mib < LEAST_MIB || *mib > MOST_MIB))
     return fail_usage(error, "writing a Hudi table takes a --memory-mib of %d or more", LEAST_MIB);

@@ -7,8 +7,8 @@ import java.util.List;
 import org.apache.avro.Schema;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
+import org.apache.parquet.column.ColumnWriter;
 import org.apache.parquet.io.api.Binary;
-import org.apache.parquet.io.api.RecordConsumer;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
@@ -19,8 +19,10 @@ public final class EncodedRow implements FlatRow {
   private static final int NEVER_NULL = -1;
   private static final Schema TEXT = Schema.create(Schema.Type.STRING);
 
-  /** {@code nullBranch} is the place of NULL in the column's union. */
-  private record Column(String name, PrimitiveTypeName type, int length, int nullBranch) {}
+  /**
+   * {@code nullBranch} is the place of NULL in the column's union, and {@code level} is a value's.
+   */
+  private record Column(int level, PrimitiveTypeName type, int length, int nullBranch) {}
 
   private final Binary[] leading;
   private final Column[] columns;
@@ -51,7 +53,10 @@ public final class EncodedRow implements FlatRow {
       PrimitiveType plain = type.asPrimitiveType();
       columns[i] =
           new Column(
-              type.getName(), plain.getPrimitiveTypeName(), plain.getTypeLength(), nullBranch);
+              file.getMaxDefinitionLevel(type.getName()),
+              plain.getPrimitiveTypeName(),
+              plain.getTypeLength(),
+              nullBranch);
     }
     return new EncodedRow(leading, columns);
   }
@@ -62,18 +67,19 @@ public final class EncodedRow implements FlatRow {
   }
 
   @Override
-  public void writeTo(RecordConsumer out) {
+  public void writeTo(ColumnWriter[] writers) {
     try {
-      for (int i = 0; i < columns.length; i++) {
+      for (int i = 0; i < leading.length; i++) {
+        if (writers[i] != null) {
+          writers[i].write(leading[i], 0, columns[i].level);
+        }
+      }
+      for (int i = leading.length; i < columns.length; i++) {
         Column column = columns[i];
-        if (column.nullBranch == NEVER_NULL || in.readIndex() != column.nullBranch) {
-          out.startField(column.name, i);
-          if (i < leading.length) {
-            out.addBinary(leading[i]);
-          } else {
-            writeValue(column, out);
-          }
-          out.endField(column.name, i);
+        if (column.nullBranch != NEVER_NULL && in.readIndex() == column.nullBranch) {
+          writers[i].writeNull(0, 0);
+        } else {
+          writeValue(column, writers[i]);
         }
       }
     } catch (IOException e) {
@@ -81,18 +87,18 @@ public final class EncodedRow implements FlatRow {
     }
   }
 
-  private void writeValue(Column column, RecordConsumer out) throws IOException {
+  private void writeValue(Column column, ColumnWriter out) throws IOException {
     switch (column.type) {
-      case BOOLEAN -> out.addBoolean(in.readBoolean());
-      case INT32 -> out.addInteger(in.readInt());
-      case INT64 -> out.addLong(in.readLong());
-      case FLOAT -> out.addFloat(in.readFloat());
-      case DOUBLE -> out.addDouble(in.readDouble());
+      case BOOLEAN -> out.write(in.readBoolean(), 0, column.level);
+      case INT32 -> out.write(in.readInt(), 0, column.level);
+      case INT64 -> out.write(in.readLong(), 0, column.level);
+      case FLOAT -> out.write(in.readFloat(), 0, column.level);
+      case DOUBLE -> out.write(in.readDouble(), 0, column.level);
       case BINARY, FIXED_LEN_BYTE_ARRAY, INT96 -> {
         byte[] bytes =
             new byte[column.type == PrimitiveTypeName.BINARY ? in.readInt() : column.length];
         in.readFixed(bytes);
-        out.addBinary(Binary.fromConstantByteArray(bytes));
+        out.write(Binary.fromConstantByteArray(bytes), 0, column.level);
       }
     }
   }

@@ -1,9 +1,9 @@
 package dev.ferry.hudi.parquet;
 
-import org.apache.parquet.io.api.RecordConsumer;
+import org.apache.parquet.column.ColumnWriter;
 
 /** A row that has no nested column. */
 public interface FlatRow {
-  /** Gives each of its fields that is not NULL. */
-  void writeTo(RecordConsumer out);
+  /** Gives a value or NULL to each column that has a writer. */
+  void writeTo(ColumnWriter[] columns);
 }

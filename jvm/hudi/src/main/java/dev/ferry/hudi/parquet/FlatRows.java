@@ -14,13 +14,13 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hudi.common.model.FileSlice;
 import org.apache.hudi.common.model.HoodieBaseFile;
 import org.apache.parquet.column.ColumnReader;
+import org.apache.parquet.column.ColumnWriter;
 import org.apache.parquet.column.impl.ColumnReadStoreImpl;
 import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.example.DummyRecordConverter;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.util.HadoopInputFile;
 import org.apache.parquet.io.api.Binary;
-import org.apache.parquet.io.api.RecordConsumer;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.apache.parquet.schema.Type;
@@ -41,13 +41,13 @@ public final class FlatRows implements FlatRow, AutoCloseable {
   private final ColumnReader[] readers;
 
   private long left;
-  private int replaced = -1;
-  private Binary replacement;
 
   private FlatRows(ParquetFileReader file, Schema schema, MessageType wanted, MessageType present) {
     this.schema = schema;
     avroTypes =
-        schema.getFields().stream().map(each -> Schemas.required(each.schema())).toArray(Schema[]::new);
+        schema.getFields().stream()
+            .map(each -> Schemas.required(each.schema()))
+            .toArray(Schema[]::new);
     this.file = file;
     this.present = present;
     file.setRequestedSchema(present);
@@ -170,38 +170,28 @@ public final class FlatRows implements FlatRow, AutoCloseable {
     };
   }
 
-  /** The row in hand, with another value in one column. */
-  public FlatRow replacing(int column, Binary value) {
-    replaced = column;
-    replacement = value;
-    return this;
-  }
-
   @Override
-  public void writeTo(RecordConsumer out) {
+  public void writeTo(ColumnWriter[] writers) {
     for (int i = 0; i < readers.length; i++) {
-      if (has(i)) {
-        out.startField(names[i], i);
-        writeValue(i, out);
-        out.endField(names[i], i);
+      if (writers[i] != null && has(i)) {
+        writeValue(readers[i], types[i], levels[i], writers[i]);
+      } else if (writers[i] != null) {
+        writers[i].writeNull(0, 0);
       }
     }
   }
 
-  private void writeValue(int column, RecordConsumer out) {
-    ColumnReader reader = readers[column];
-    switch (types[column]) {
-      case BOOLEAN -> out.addBoolean(reader.getBoolean());
-      case INT32 -> out.addInteger(reader.getInteger());
-      case INT64 -> out.addLong(reader.getLong());
-      case FLOAT -> out.addFloat(reader.getFloat());
-      case DOUBLE -> out.addDouble(reader.getDouble());
+  private static void writeValue(
+      ColumnReader in, PrimitiveTypeName type, int level, ColumnWriter out) {
+    switch (type) {
+      case BOOLEAN -> out.write(in.getBoolean(), 0, level);
+      case INT32 -> out.write(in.getInteger(), 0, level);
+      case INT64 -> out.write(in.getLong(), 0, level);
+      case FLOAT -> out.write(in.getFloat(), 0, level);
+      case DOUBLE -> out.write(in.getDouble(), 0, level);
       case BINARY, FIXED_LEN_BYTE_ARRAY, INT96 ->
           // A slice of a page would keep all of the page, for as long as a dictionary or statistic.
-          out.addBinary(
-              column == replaced
-                  ? replacement
-                  : Binary.fromConstantByteArray(reader.getBinary().getBytes()));
+          out.write(Binary.fromConstantByteArray(in.getBinary().getBytes()), 0, level);
     }
   }
 

@@ -10,7 +10,6 @@ import java.util.PriorityQueue;
 public final class Sorter implements AutoCloseable {
   /** What is compared. */
   public enum By {
-    PARTITION,
     PARTITION_AND_KEY,
     KEY;
 
@@ -18,18 +17,14 @@ public final class Sorter implements AutoCloseable {
       return start + (this == KEY ? Entry.KEY : Entry.PARTITION);
     }
 
-    private int to(byte[] array, int start) {
-      return this == PARTITION ? start + Entry.KEY : Entry.keyEnd(array, start);
-    }
-
     public int compare(Entry left, Entry right) {
       return Arrays.compareUnsigned(
           left.array,
           from(left.start),
-          to(left.array, left.start),
+          Entry.keyEnd(left.array, left.start),
           right.array,
           from(right.start),
-          to(right.array, right.start));
+          Entry.keyEnd(right.array, right.start));
     }
   }
 
@@ -119,7 +114,7 @@ public final class Sorter implements AutoCloseable {
 
   private long pack(int index, int depth) {
     int from = by.from(starts[index]) + depth;
-    int left = by.to(held.array, starts[index]) - from;
+    int left = Entry.keyEnd(held.array, starts[index]) - from;
     long bytes = 0;
     for (int i = 0; i < STEP; i++) {
       bytes = bytes << Byte.SIZE | (i < left ? held.array[from + i] & 0xFF : 0);

@@ -20,7 +20,7 @@ public final class Spool implements AutoCloseable {
   private static final int BLOCK_BYTES = 1 << 16;
   private static final int MOST_BUFFERED = 8 << 20;
 
-  private record Block(long position, int length) {}
+  private record Block(long position, int length, long count) {}
 
   private final List<Lane> lanes = new ArrayList<>();
   private FileChannel file;
@@ -39,6 +39,7 @@ public final class Spool implements AutoCloseable {
     private Bytes tail = new Bytes(0);
     private long bytes;
     private long count;
+    private long countInBlocks;
 
     public void add(Entry entry) {
       int length = entry.length();
@@ -59,10 +60,32 @@ public final class Spool implements AutoCloseable {
 
     private void flush() {
       if (tail.length > 0) {
-        blocks.add(write(ByteBuffer.wrap(tail.array, 0, tail.length)));
+        blocks.add(new Block(size, tail.length, count - countInBlocks));
+        countInBlocks = count;
+        write(ByteBuffer.wrap(tail.array, 0, tail.length));
         buffered -= tail.length;
         tail.length = 0;
       }
+    }
+
+    /** Its entries in order, as lanes of about {@code most} bytes that can only be read. */
+    public List<Lane> cut(long most) {
+      if (bytes <= most) {
+        return count == 0 ? List.of() : List.of(this);
+      }
+      flush();
+      List<Lane> pieces = new ArrayList<>();
+      Lane piece = null;
+      for (Block block : blocks) {
+        if (piece == null || piece.bytes >= most) {
+          piece = new Lane();
+          pieces.add(piece);
+        }
+        piece.blocks.add(block);
+        piece.bytes += block.length;
+        piece.count += block.count;
+      }
+      return pieces;
     }
 
     public long bytes() {
@@ -78,8 +101,7 @@ public final class Spool implements AutoCloseable {
     }
   }
 
-  private Block write(ByteBuffer bytes) {
-    Block block = new Block(size, bytes.remaining());
+  private void write(ByteBuffer bytes) {
     try {
       if (file == null) {
         file =
@@ -92,7 +114,6 @@ public final class Spool implements AutoCloseable {
       while (bytes.hasRemaining()) {
         size += file.write(bytes, size);
       }
-      return block;
     } catch (IOException e) {
       throw failure(e);
     }

@@ -1,16 +1,21 @@
 package dev.ferry.hudi.write;
 
 import dev.ferry.hudi.parquet.EncodedRow;
+import dev.ferry.hudi.parquet.FlatFile;
 import dev.ferry.hudi.parquet.FlatRows;
 import dev.ferry.hudi.parquet.RowWriting;
+import dev.ferry.hudi.spill.Bytes;
 import dev.ferry.hudi.spill.Entry;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.IndexedRecord;
 import org.apache.avro.util.Utf8;
+import org.apache.hadoop.fs.Path;
 import org.apache.hudi.client.WriteStatus;
 import org.apache.hudi.common.model.HoodieRecord;
 import org.apache.hudi.common.model.HoodieWriteStat;
@@ -29,16 +34,22 @@ final class BaseFile implements AutoCloseable {
   private static final int META_COLUMNS = HoodieRecord.HOODIE_META_COLUMNS.size();
 
   private final Handle handle;
+  private final Schema own;
   private final RowWriting support;
-  private final ParquetWriter<Object> parquet;
   private final Decoding decoding;
   private final String instant;
   private final int task;
   private final Binary[] meta = new Binary[META_COLUMNS];
+  private final Binary commitTime;
   private final Utf8 name;
 
-  /** Null unless the table is flat. */
+  /** For a table with a nested column. Otherwise it is null, and the next three are not. */
+  private ParquetWriter<Object> nested;
+
   private final EncodedRow encoded;
+  private FlatFile flat;
+  private Encoding encoding;
+  private final Bytes scratch = new Bytes(0);
 
   private long added;
   private long written;
@@ -60,7 +71,7 @@ final class BaseFile implements AutoCloseable {
     }
 
     Path file() {
-      return Path.of(path.toUri().getPath());
+      return new Path(path.toUri());
     }
 
     HoodieWriteStat end(long rows) {
@@ -70,18 +81,30 @@ final class BaseFile implements AutoCloseable {
     }
   }
 
-  BaseFile(Commit commit, String partition, String id, int task) throws IOException {
+  /** Only a file that {@code isNew} has no stored rows. */
+  BaseFile(Commit commit, String partition, String id, int task, boolean isNew) throws IOException {
     handle = new Handle(commit, partition, id, task);
     instant = commit.instant;
     this.task = task;
-    name = new Utf8(handle.file().getFileName().toString());
-    meta[COMMIT_TIME] = text(instant);
+    name = new Utf8(handle.file().getName());
+    meta[COMMIT_TIME] = commitTime = text(instant);
     meta[PARTITION] = text(partition);
     meta[FILE_NAME] = text(name.toString());
-    decoding = new Decoding(commit.writer.schema());
+    own = commit.writer.schema();
+    decoding = new Decoding(own);
     support = RowWriting.of(commit.writer.schemaWithMetaColumns(), commit.writer.config());
     encoded = EncodedRow.ofFlat(support.type(), commit.writer.schema(), meta);
-    parquet = support.open(handle.file());
+    if (encoded == null) {
+      nested = support.open(handle.file());
+      return;
+    }
+    Map<String, Binary> constants = new HashMap<>();
+    for (int each :
+        isNew ? List.of(PARTITION, FILE_NAME, COMMIT_TIME) : List.of(PARTITION, FILE_NAME)) {
+      constants.put(HoodieRecord.HOODIE_META_COLUMNS.get(each), meta[each]);
+    }
+    flat = new FlatFile(handle.file(), support, constants);
+    encoding = new Encoding(commit.writer.schema(), scratch);
   }
 
   private static Binary text(String text) {
@@ -93,9 +116,13 @@ final class BaseFile implements AutoCloseable {
     meta[SEQUENCE] = text(HoodieRecord.generateSequenceId(instant, task, added++));
     byte[] key = entry.keyBytes();
     meta[KEY] = key.length == 0 ? meta[SEQUENCE] : Binary.fromConstantByteArray(key);
-    write(
-        meta[KEY].getBytesUnsafe(),
-        encoded != null ? encoded.at(entry.array, entry.rowStart()) : recordOf(entry));
+    meta[COMMIT_TIME] = commitTime;
+    count(meta[KEY].getBytesUnsafe());
+    if (flat != null) {
+      flat.write(encoded.at(entry.array, entry.rowStart()));
+    } else {
+      nested.write(recordOf(entry));
+    }
   }
 
   private IndexedRecord recordOf(Entry entry) throws IOException {
@@ -110,18 +137,34 @@ final class BaseFile implements AutoCloseable {
 
   /** Writes a stored row, which keeps its commit. */
   void copy(byte[] key, IndexedRecord stored) throws IOException {
-    stored.put(FILE_NAME, name);
-    write(key, stored);
+    count(key);
+    if (nested != null) {
+      stored.put(FILE_NAME, name);
+      nested.write(stored);
+      return;
+    }
+    for (int each : List.of(COMMIT_TIME, SEQUENCE, KEY)) {
+      meta[each] = text(stored.get(each).toString());
+    }
+    GenericData.Record values = new GenericData.Record(own);
+    own.getFields().forEach(each -> values.put(each.pos(), stored.get(META_COLUMNS + each.pos())));
+    scratch.length = 0;
+    encoding.append(values);
+    flat.write(encoded.at(scratch.array, 0));
   }
 
   /** The same for the row in hand of a file with the same columns. */
   void copy(byte[] key, FlatRows stored) throws IOException {
-    write(key, stored.replacing(FILE_NAME, meta[FILE_NAME]));
+    if (flat == null) {
+      copy(key, stored.record());
+    } else {
+      count(key);
+      flat.write(stored);
+    }
   }
 
-  private void write(byte[] key, Object row) throws IOException {
+  private void count(byte[] key) {
     support.addKey(key);
-    parquet.write(row);
     written++;
   }
 
@@ -132,7 +175,11 @@ final class BaseFile implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
-    parquet.close();
+    if (flat != null) {
+      flat.close();
+    } else {
+      nested.close();
+    }
     stat = handle.end(written);
   }
 }

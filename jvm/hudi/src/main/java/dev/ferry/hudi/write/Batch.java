@@ -2,6 +2,8 @@ package dev.ferry.hudi.write;
 
 import dev.ferry.api.SqlType;
 import dev.ferry.hudi.read.Snapshot;
+import dev.ferry.hudi.spill.Bytes;
+import dev.ferry.hudi.spill.Entry;
 import dev.ferry.hudi.spill.Sorter;
 import dev.ferry.hudi.spill.Spool;
 import dev.ferry.hudi.table.Faults;
@@ -51,9 +53,11 @@ public final class Batch implements AutoCloseable {
   private final SqlType types;
   private final Settings settings;
   private final Columns columns;
+  private final boolean matchesKeys;
   private final Sorter.By by;
   private final Sorter sorter;
   private final Spool spool = new Spool();
+  private final Placement placement = new Placement(spool);
   private final Workers workers;
   private final Intake intake;
 
@@ -72,15 +76,22 @@ public final class Batch implements AutoCloseable {
       throw new Failure(Status.NOT_FOUND, spec.table() + " is not a Hudi table to delete from");
     }
     boolean combines = Boolean.parseBoolean(settings.tuning().get(Settings.COMBINE_INSERTS));
-    by =
-        !operation.looksUpKeys() && (!combines || settings.columns(Setting.KEY).isEmpty())
-            ? Sorter.By.PARTITION
-            : settings.hasGlobalKeys() ? Sorter.By.KEY : Sorter.By.PARTITION_AND_KEY;
+    matchesKeys = operation.looksUpKeys() || (combines && !settings.columns(Setting.KEY).isEmpty());
+    by = settings.hasGlobalKeys() ? Sorter.By.KEY : Sorter.By.PARTITION_AND_KEY;
     long bytes = Math.min(MOST_SORTED_BYTES, Runtime.getRuntime().maxMemory() / 5);
     sorter = new Sorter(by, (int) Long.highestOneBit(bytes));
     workers = new Workers(spec.number("threads"));
     String label = Objects.requireNonNullElse(spec.text("input"), "the input");
-    intake = new Intake(settings, columns, sorter, workers, label);
+    intake =
+        new Intake(settings, columns, matchesKeys ? sorter::addAll : this::insert, workers, label);
+  }
+
+  private void insert(Bytes entries) {
+    Entry entry = new Entry();
+    entry.array = entries.array;
+    for (; entry.start < entries.length; entry.start += entry.length()) {
+      placement.add(entry);
+    }
   }
 
   /** The commit whose rows the batch's have been combined with, or null. */
@@ -189,21 +200,11 @@ public final class Batch implements AutoCloseable {
   private Matcher settle(Writer writer, List<Group> groups)
       throws IOException, InterruptedException {
     Progress.begin("sorting", intake.rows);
-    Placement placement =
-        new Placement(
-            spool,
-            intake.partitions.paths().size(),
-            intake.bytes,
-            writer.config().getParquetMaxFileSize(),
-            workers.count);
     boolean hasLogs = settings.is(Setting.TYPE, "MERGE_ON_READ");
     Matcher matcher = new Matcher(groups, placement, !hasLogs, combinedWith() != null);
     try (sorter) {
-      if (by == Sorter.By.PARTITION) {
-        matcher.insertAll(sorter.sorted());
-      } else {
-        matcher.match(sorter.sorted(), by);
-      }
+      matcher.inserted = matchesKeys ? 0 : intake.rows;
+      matcher.match(sorter.sorted(), by);
     }
     Set<HoodieFileGroupId> clustering =
         ClusteringUtils.getAllFileGroupsInPendingClusteringPlans(writer.table().meta()).keySet();
@@ -216,14 +217,16 @@ public final class Batch implements AutoCloseable {
                 .formatted(spec.table()));
       }
     }
-    if (settings.operation() == Operation.UPSERT || settings.operation() == Operation.INSERT) {
-      long limit = writer.config().getParquetSmallFileLimit();
-      placement.fillSmallGroups(
-          groups,
-          each -> each.storedBytes() < limit && !clustering.contains(each.slice.getFileGroupId()),
-          hasLogs);
-    }
-    groups.addAll(placement.begun());
+    boolean fills =
+        settings.operation() == Operation.UPSERT || settings.operation() == Operation.INSERT;
+    long limit = fills ? writer.config().getParquetSmallFileLimit() : 0;
+    List<Group> small =
+        groups.stream()
+            .filter(each -> each.storedBytes() < limit)
+            .filter(each -> !clustering.contains(each.slice.getFileGroupId()))
+            .toList();
+    groups.addAll(
+        placement.place(small, hasLogs, writer.config().getParquetMaxFileSize(), workers.count));
     return matcher;
   }
 

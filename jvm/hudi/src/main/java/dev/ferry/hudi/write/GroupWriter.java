@@ -59,7 +59,7 @@ final class GroupWriter {
         group.slice != null
             ? group.slice.getFileId()
             : FSUtils.createNewFileId(FSUtils.createNewFileIdPfx(), 0);
-    BaseFile file = new BaseFile(commit, partition, id, task);
+    BaseFile file = new BaseFile(commit, partition, id, task, group.slice == null);
     long updates = 0;
     try (file) {
       if (group.slice != null) {

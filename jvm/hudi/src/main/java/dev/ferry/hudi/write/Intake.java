@@ -2,7 +2,6 @@ package dev.ferry.hudi.write;
 
 import dev.ferry.hudi.spill.Bytes;
 import dev.ferry.hudi.spill.Entry;
-import dev.ferry.hudi.spill.Sorter;
 import dev.ferry.hudi.table.Operation;
 import dev.ferry.hudi.table.Setting;
 import dev.ferry.hudi.table.Settings;
@@ -19,15 +18,11 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
-import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericData;
-import org.apache.avro.generic.GenericDatumWriter;
-import org.apache.avro.generic.GenericRecord;
-import org.apache.avro.io.BinaryEncoder;
-import org.apache.avro.io.EncoderFactory;
 
-/** Checks a batch's rows and sorts them as entries, before anything is written to the table. */
+/** Checks a batch's rows and hands them on as entries, before anything is written to the table. */
 final class Intake {
   private static final int CHUNK_ROWS = 1024;
   private static final int CHUNK_BYTES = 1 << 18;
@@ -39,7 +34,7 @@ final class Intake {
   final KeyFilter keys;
   private final Settings settings;
   private final Columns columns;
-  private final Sorter sorter;
+  private final Consumer<Bytes> taker;
   private final Workers workers;
   private final String label;
   private final Queue<Future<Chunk>> encoding = new ArrayDeque<>();
@@ -50,12 +45,11 @@ final class Intake {
   private int rowsAChunk = 16;
 
   long rows;
-  long bytes;
 
-  Intake(Settings settings, Columns columns, Sorter sorter, Workers workers, String label) {
+  Intake(Settings settings, Columns columns, Consumer<Bytes> taker, Workers workers, String label) {
     this.settings = settings;
     this.columns = columns;
-    this.sorter = sorter;
+    this.taker = taker;
     this.workers = workers;
     this.label = label;
     keys = settings.operation().looksUpKeys() ? new KeyFilter() : null;
@@ -87,9 +81,8 @@ final class Intake {
 
   private void take(Chunk chunk) {
     int length = chunk.entries.length;
-    bytes += length;
     rowsAChunk = (int) Math.min(CHUNK_ROWS, 1 + (long) chunk.rows * CHUNK_BYTES / length);
-    sorter.addAll(chunk.entries);
+    taker.accept(chunk.entries);
     if (keys != null) {
       keys.addRange(chunk.least, chunk.greatest);
       Entry entry = new Entry();
@@ -125,31 +118,10 @@ final class Intake {
     return new Chunk(entries, chunk.size(), least, greatest);
   }
 
-  /** Avro's writer, less its searches for a value's conversion and its branch of a union. */
-  private static final class Encoding extends GenericDatumWriter<GenericRecord> {
-    Encoding(Schema schema) {
-      super(schema);
-    }
-
-    @Override
-    protected void write(Schema type, Object value, org.apache.avro.io.Encoder out)
-        throws IOException {
-      Schema own = type;
-      if (type.isUnion() && type.getTypes().size() == 2) {
-        int branch =
-            (type.getTypes().get(0).getType() == Schema.Type.NULL) == (value == null) ? 0 : 1;
-        out.writeIndex(branch);
-        own = type.getTypes().get(branch);
-      }
-      writeWithoutConversion(own, value, out);
-    }
-  }
-
   private final class Encoder {
     final Bytes out = new Bytes(0);
     private final DataOutputStream numbers = new DataOutputStream(out);
-    private final BinaryEncoder avro = EncoderFactory.get().binaryEncoder(out, null);
-    private final GenericDatumWriter<GenericRecord> writer = new Encoding(columns.schema());
+    private final Encoding writer = new Encoding(columns.schema(), out);
     private final Keys names = new Keys(settings);
     private final Order order = new Order(columns.schema(), settings.ordering());
     private final boolean deletesAll = settings.operation() == Operation.DELETE;
@@ -182,8 +154,7 @@ final class Intake {
       Entry.beginRow(out, start, flags);
       if (!deletes) {
         columns.checkWhole();
-        writer.write(record, avro);
-        avro.flush();
+        writer.append(record);
       }
       Entry.end(out, start);
       return key;

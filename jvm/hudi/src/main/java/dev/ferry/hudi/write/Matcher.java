@@ -40,13 +40,6 @@ final class Matcher {
     this.winsAlways = winsAlways;
   }
 
-  void insertAll(Cursor entries) throws InterruptedException {
-    for (Entry entry; (entry = entries.next()) != null; ) {
-      placement.add(entry);
-      report(++inserted);
-    }
-  }
-
   /** A key's incoming versions come first, in the order that they arrived. */
   void match(Cursor entries, Sorter.By by) throws InterruptedException {
     boolean hasKey = false;

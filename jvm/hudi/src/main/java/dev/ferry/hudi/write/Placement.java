@@ -6,10 +6,10 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
-/** Gives rows with new keys their file groups. */
+/** Gathers the rows with new keys, and gives them their file groups. */
 final class Placement {
   private static final long LEAST_SHARE = 16 << 20;
 
@@ -17,64 +17,57 @@ final class Placement {
   private static final int MOST_SMALL_GROUPS = 4;
 
   private final Spool spool;
-  private final long mostBytes;
-  private final long share;
-  private final List<Group> begun = new ArrayList<>();
 
-  /** By partition, the group that is filling. */
-  private final Group[] filling;
+  /** By the partition's number. */
+  private final List<Spool.Lane> lanes = new ArrayList<>();
 
-  /** {@code total} bytes of entries are cut so that the threads have equal work. */
-  Placement(Spool spool, int partitions, long total, long mostBytes, int threads) {
+  Placement(Spool spool) {
     this.spool = spool;
-    this.mostBytes = mostBytes;
-    long rounds = total / mostBytes / threads + 1;
-    share = Math.min(mostBytes, Math.max(LEAST_SHARE, total / (rounds * threads) + 1));
-    filling = new Group[partitions];
   }
 
   void add(Entry row) {
-    Group group = filling[row.partition()];
-    if (group == null || group.inserts.bytes() >= share) {
-      group = filling[row.partition()] = new Group(row.partition(), null, spool.lane());
-      group.inserts = spool.lane();
-      group.isRewritten = true;
-      begun.add(group);
+    while (lanes.size() <= row.partition()) {
+      lanes.add(spool.lane());
     }
-    group.inserts.add(row);
+    lanes.get(row.partition()).add(row);
   }
 
-  /** Moves each partition's last rows into a small group that it has, so that files grow. */
-  void fillSmallGroups(List<Group> stored, Predicate<Group> isSmall, boolean hasLogs) {
-    Map<Integer, List<Group>> small =
-        stored.stream().filter(isSmall).collect(Collectors.groupingBy(each -> each.partition));
-    small.forEach(
-        (partition, groups) -> {
-          Group last = partition < filling.length ? filling[partition] : null;
-          if (last == null) {
-            return;
-          }
-          boolean takesAny = !hasLogs || groups.size() >= MOST_SMALL_GROUPS;
-          groups.stream()
-              .filter(each -> each.storedBytes() + last.inserts.bytes() <= mostBytes)
-              .filter(
-                  each ->
-                      takesAny
-                          || each.isRewritten
-                          || !(each.isTouched() || each.slice.hasLogFiles()))
-              .min(
-                  Comparator.comparing((Group each) -> !each.isRewritten)
-                      .thenComparing(Group::storedBytes))
-              .ifPresent(
-                  chosen -> {
-                    chosen.inserts = last.inserts;
-                    chosen.isRewritten = true;
-                    last.inserts = null;
-                  });
-        });
-  }
-
-  List<Group> begun() {
+  /**
+   * Cuts the rows so that the threads have equal work, and returns the groups that they begin. A
+   * partition's last rows go into one of the {@code small} groups if they can, so that files grow.
+   */
+  List<Group> place(List<Group> small, boolean hasLogs, long mostBytes, int threads) {
+    long total = lanes.stream().mapToLong(Spool.Lane::bytes).sum();
+    long rounds = total / mostBytes / threads + 1;
+    long share = Math.min(mostBytes, Math.max(LEAST_SHARE, total / (rounds * threads) + 1));
+    Map<Integer, List<Group>> growing =
+        small.stream().collect(Collectors.groupingBy(each -> each.partition));
+    List<Group> begun = new ArrayList<>();
+    for (int partition = 0; partition < lanes.size(); partition++) {
+      List<Spool.Lane> pieces = lanes.get(partition).cut(share);
+      for (int i = 0; i < pieces.size(); i++) {
+        List<Group> choices =
+            i < pieces.size() - 1 ? List.of() : growing.getOrDefault(partition, List.of());
+        Group group = choose(choices, hasLogs, mostBytes - pieces.get(i).bytes()).orElse(null);
+        if (group == null) {
+          group = new Group(partition, null, spool.lane());
+          begun.add(group);
+        }
+        group.inserts = pieces.get(i);
+        group.isRewritten = true;
+      }
+    }
     return begun;
+  }
+
+  private static Optional<Group> choose(List<Group> groups, boolean hasLogs, long mostBytes) {
+    boolean takesAny = !hasLogs || groups.size() >= MOST_SMALL_GROUPS;
+    return groups.stream()
+        .filter(each -> each.storedBytes() <= mostBytes)
+        .filter(
+            each -> takesAny || each.isRewritten || !(each.isTouched() || each.slice.hasLogFiles()))
+        .min(
+            Comparator.comparing((Group each) -> !each.isRewritten)
+                .thenComparing(Group::storedBytes));
   }
 }

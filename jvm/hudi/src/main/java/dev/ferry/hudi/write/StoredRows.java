@@ -1,16 +1,13 @@
 package dev.ferry.hudi.write;
 
 import dev.ferry.hudi.parquet.FlatRows;
-import dev.ferry.hudi.parquet.RowWriting;
 import dev.ferry.hudi.read.SliceRows;
 import dev.ferry.hudi.read.Snapshot;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Path;
 import org.apache.avro.Schema;
 import org.apache.avro.generic.IndexedRecord;
 import org.apache.hudi.common.model.FileSlice;
-import org.apache.hudi.common.model.HoodieBaseFile;
 import org.apache.hudi.common.model.HoodieRecord;
 
 /** A cursor over a slice's rows for a writer. It makes no record that is not asked for. */

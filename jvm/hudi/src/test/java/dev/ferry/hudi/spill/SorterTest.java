@@ -49,7 +49,7 @@ class SorterTest {
     }
     expected.sort(
         Comparator.comparing((Version each) -> by == Sorter.By.KEY ? 0 : each.partition)
-            .thenComparing(each -> by == Sorter.By.PARTITION ? "" : each.key));
+            .thenComparing(Version::key));
     assertEquals(expected, found);
   }
 }
