@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.hadoop.hive.ql.exec.FunctionInfo;
+import org.apache.hadoop.hive.ql.plan.ExprNodeConstantDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
 
 /**
@@ -49,12 +50,30 @@ final class Binder {
       if (argument.is("TOK_ALLCOLREF")) {
         scope.star(argument).forEach(column -> arguments.add(valueOf(column)));
       } else if (argument.is("TOK_WITHIN_GROUP")) {
-        throw Refusal.unsupported(call, "WITHIN GROUP");
+        addOrder(arguments, argument, scope, context);
       } else if (!argument.is("TOK_WINDOWSPEC")) {
         arguments.add(type(argument, scope, context, true));
       }
     }
     return arguments;
+  }
+
+  /** After each argument, Hive passes a key of WITHIN GROUP, its direction and its NULLs' place. */
+  private static void addOrder(
+      List<ExprNodeDesc> arguments, Node within, Scope scope, Context context) {
+    List<Node> keys = within.child(0).children();
+    if (keys.size() != arguments.size()) {
+      throw new Refusal(within, "WITHIN GROUP needs as many keys as the function has arguments");
+    }
+    for (int i = keys.size() - 1; i >= 0; i--) {
+      Node nulls = keys.get(i).child(0);
+      arguments.addAll(
+          i + 1,
+          List.of(
+              type(nulls.child(0), scope, context),
+              new ExprNodeConstantDesc(keys.get(i).is("TOK_TABSORTCOLNAMEASC") ? 1 : 0),
+              new ExprNodeConstantDesc(nulls.is("TOK_NULLS_FIRST") ? 1 : 0)));
+    }
   }
 
   /** A constant if Hive would know that it is one. */

@@ -53,7 +53,7 @@ final class Windows {
   }
 
   static boolean needsOver(Node call) {
-    return !ownName(Typing.functionOf(call)).isEmpty();
+    return !ownName(Typing.functionOf(call)).isEmpty() && !call.last().is("TOK_WITHIN_GROUP");
   }
 
   /** Empty unless DuckDB's own function stands for it. */
