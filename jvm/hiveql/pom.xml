@@ -107,6 +107,7 @@
                   <artifactItems>
                     <artifactItem><groupId>org.apache.hive</groupId><artifactId>hive-metastore</artifactId><version>2.3.10</version></artifactItem>
                     <artifactItem><groupId>org.apache.orc</groupId><artifactId>orc-core</artifactId><version>1.3.4</version></artifactItem>
+                    <artifactItem><groupId>com.googlecode.javaewah</groupId><artifactId>JavaEWAH</artifactId><version>0.3.2</version></artifactItem>
                     <artifactItem><groupId>org.apache.parquet</groupId><artifactId>parquet-hadoop-bundle</artifactId><version>1.8.1</version></artifactItem>
                   </artifactItems>
                 </configuration>

@@ -18,7 +18,11 @@ from pathlib import Path
 
 FOLDER = Path(__file__).resolve().parents[1] / "engines" / "hive"
 DEFAULT_LINE = "3.1"
-TOPICS = sorted(path.stem for path in (FOLDER / "cases").glob("*.hql"))
+# Each has a file of cases that are recorded on it alone.
+OTHER_LINES = ["2.3", "4.0"]
+TOPICS = sorted({path.stem for path in (FOLDER / "cases").glob("*.hql")} - {*OTHER_LINES})
+# The cases of "tables" depend on each other, so other lines cannot pick among them.
+QUERY_TOPICS = [topic for topic in TOPICS if topic != "tables"]
 
 
 @dataclass(frozen=True)

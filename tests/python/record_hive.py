@@ -8,8 +8,7 @@ from pathlib import Path
 
 import hiveql_cases
 from hiveql_cases import (
-    DEFAULT_LINE,
-    TOPICS,
+    DEFAULT_LINE, QUERY_TOPICS, TOPICS,
     case_of,
     recording,
     recording_path,
@@ -33,7 +32,7 @@ def record(hive: RealHive, topic: str, options: argparse.Namespace) -> list[str]
     changed = []
     for number, script in scripts.items():
         name, known = f"{topic}.hql:{number}", records.get(script)
-        if line == DEFAULT_LINE:
+        if line in (DEFAULT_LINE, topic):
             if options.new and known:
                 continue
             fresh = record_of(hive, script)
@@ -55,12 +54,11 @@ def record(hive: RealHive, topic: str, options: argparse.Namespace) -> list[str]
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("topics", nargs="*", metavar="TOPIC", help=f"of {', '.join(TOPICS)}")
     parser.add_argument(
         "--line",
         choices=VERSIONS,
         default=DEFAULT_LINE,
-        help=f"of another line than {DEFAULT_LINE}, only whether it agrees is recorded",
+        help=f"another than {DEFAULT_LINE} records its own cases, and whether it agrees on the rest",
     )
     parser.add_argument("--new", action="store_true", help="run only the cases with no recording")
     parser.add_argument("--check", action="store_true", help="write nothing, and fail on a change")
@@ -69,9 +67,8 @@ def main() -> int:
         started = hive.run(hiveql_cases.setup(Path(tmp), functions_jar(Path(tmp))))
         if "error" in started:
             sys.exit(started["error"])
-        changed = [
-            name for each in options.topics or TOPICS for name in record(hive, each, options)
-        ]
+        topics = TOPICS if options.line == DEFAULT_LINE else [*QUERY_TOPICS, options.line]
+        changed = [name for topic in topics for name in record(hive, topic, options)]
     print(*changed[:50], f"{len(changed)} answers are new or have changed", sep="\n")
     return 1 if changed and options.check else 0
 

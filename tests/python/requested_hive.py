@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import hiveql_cases
-from hiveql_cases import DEFAULT_LINE, rows_of
+from hiveql_cases import rows_of
 from hiveql_runs import answers_of
 from real_hive import VERSIONS, RealHive, functions_jar, real_hive
 
@@ -127,6 +127,5 @@ def test_each_reads_what_the_other_wrote(exchanged, table, storage, reading):
 @pytest.mark.timeout(900)
 @pytest.mark.parametrize("line", VERSIONS)
 def test_hive_still_gives_what_was_recorded(line):
-    topics = [topic for topic in hiveql_cases.TOPICS if line == DEFAULT_LINE or topic != "tables"]
     recorder = Path(__file__).with_name("record_hive.py")
-    subprocess.run([sys.executable, recorder, "--check", "--line", line, *topics], check=True)
+    subprocess.run([sys.executable, recorder, "--check", "--line", line], check=True)

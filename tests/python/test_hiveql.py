@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 import hiveql_cases
-from hiveql_cases import DEFAULT_LINE, TOPICS, Case, cases_of
+from hiveql_cases import OTHER_LINES, QUERY_TOPICS, TOPICS, Case, cases_of
 from hiveql_runs import Answer, answers_by_name, answers_of, miss
 
 CASES = cases_of(TOPICS)
@@ -36,11 +36,10 @@ def test_a_script_prints_what_hive_printed(answers, topic):
     expect_all(cases_of([topic]), answers)
 
 
-@pytest.mark.parametrize("line", ["2.3", "4.0"])
+@pytest.mark.parametrize("line", OTHER_LINES)
 def test_the_other_lines_do_too(ferry_path, functions_jar, tmp_path, line):
-    queries = cases_of(topic for topic in TOPICS if topic != "tables")
-    cases = [case for case in queries if line in case.agreed and not case.differs][::STRIDE]
-    assert cases
+    agreed = [case for case in cases_of(QUERY_TOPICS) if line in case.agreed and not case.differs]
+    cases = agreed[::STRIDE] + cases_of([line])
     setup = hiveql_cases.setup(tmp_path, functions_jar)
     expect_all(cases, answers_by_name(ferry_path, setup, cases, "--hive-version", line))
 
@@ -63,8 +62,7 @@ def test_the_outside_scripts_print_what_hive_printed(ferry_path, shared_data):
         for number, record in enumerate(records, 1)
     ]
     setup = f"SET hivevar:data={folder};\n{(folder / 'setup.hql').read_text()}"
-    options = ("--hive-version", DEFAULT_LINE)
-    expect_all(cases, answers_by_name(ferry_path, setup, cases, *options))
+    expect_all(cases, answers_by_name(ferry_path, setup, cases))
 
 
 def test_generated_queries_may_be_long_and_deep(ferry_path):

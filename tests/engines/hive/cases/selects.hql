@@ -51,6 +51,8 @@ SELECT n FROM kinds ORDER BY bo DESC, wide, n;
 SELECT n, a FROM nested ORDER BY a, n;
 SELECT n, a FROM nested ORDER BY a DESC, n;
 SELECT n, st FROM nested ORDER BY st, n;
+SELECT n, st FROM nested ORDER BY st NULLS LAST, n;
+SELECT n, a FROM nested ORDER BY a DESC NULLS FIRST, n;
 SELECT n, st FROM nested ORDER BY st DESC, n;
 SELECT x FROM (SELECT explode(array('😀', '\uff5e', 'z', 'Z', '')) x) t ORDER BY x;
 SELECT id, hired - DATE '2020-07-16' gap FROM emp ORDER BY gap, id;

@@ -2,6 +2,7 @@ package dev.ferry.hiveql.query;
 
 import dev.ferry.hiveql.function.Expressions;
 import dev.ferry.hiveql.function.Scalar;
+import dev.ferry.hiveql.syntax.Line;
 import dev.ferry.hiveql.syntax.Node;
 import dev.ferry.hiveql.syntax.Refusal;
 import dev.ferry.hiveql.value.Column;
@@ -52,7 +53,7 @@ final class Conditions {
 
   static ExprNodeDesc type(Node condition, Scope scope, Context context) {
     ExprNodeDesc value = Binder.type(condition, scope, context);
-    if (!Kinds.is(value.getTypeInfo(), "BOOLEAN", "VOID")) {
+    if (!Kinds.is(value.getTypeInfo(), "BOOLEAN", "VOID") && Line.CURRENT != Line.V4_0) {
       throw new Refusal(
           condition, "A condition must be boolean, and this is " + value.getTypeInfo());
     }

@@ -20,7 +20,11 @@ final class Ordering {
 
   private static final String ASCENDING = " ASC NULLS FIRST";
 
-  record Key(ExprNodeDesc value, String direction) {}
+  record Key(ExprNodeDesc value, String direction) {
+    boolean hasLeastNulls() {
+      return direction.contains("ASC") == direction.endsWith("FIRST");
+    }
+  }
 
   private Ordering() {}
 
@@ -44,12 +48,15 @@ final class Ordering {
     return keys.stream()
         .filter(key -> Slot.constantOf(key.value()) == null)
         .map(
-            key ->
-                sortable(values.sql(key.value()), key.value().getTypeInfo(), 0) + key.direction())
+            key -> {
+              String sql = values.sql(key.value());
+              return (key.hasLeastNulls() ? sortable(sql, key.value().getTypeInfo(), 0) : sql)
+                  + key.direction();
+            })
         .toList();
   }
 
-  /** Within a list or a struct, Hive puts NULL first and DuckDB last. */
+  /** Within a list or a struct, Hive puts NULL where the key has it, and DuckDB above all. */
   private static String sortable(String sql, TypeInfo type, int depth) {
     List<TypeInfo> parts = Carriers.partsOf(type);
     if (Kinds.is(type, "LIST")) {

@@ -39,7 +39,8 @@ public final class Plan implements AutoCloseable {
     return selection.outputs().stream()
         .map(
             output ->
-                unique && output.table() != null
+                // Hive 4 alone hides the name that its parser gives to a union.
+                unique && output.table() != null && !output.table().matches("__u\\d+")
                     ? output.table() + "." + output.name()
                     : output.name())
         .toList();

@@ -10,13 +10,14 @@ import java.util.stream.Stream;
 
 /** One query, clause by clause. */
 final class Select {
+  /** The parentheses are all that Hive 4 keeps of GROUP BY (). */
   private static final Set<String> CLAUSES =
       Set.of(
           """
           TOK_DESTINATION TOK_INSERT_INTO TOK_SELECT TOK_SELECTDI TOK_LATERAL_VIEW
           TOK_LATERAL_VIEW_OUTER TOK_WHERE TOK_GROUPBY TOK_ROLLUP_GROUPBY TOK_CUBE_GROUPBY
           TOK_GROUPING_SETS TOK_HAVING KW_WINDOW TOK_ORDERBY TOK_SORTBY TOK_DISTRIBUTEBY
-          TOK_CLUSTERBY TOK_LIMIT"""
+          TOK_CLUSTERBY TOK_LIMIT TOK_QUALIFY LPAREN RPAREN"""
               .split("\\s"));
 
   private final Node query;
@@ -108,7 +109,9 @@ final class Select {
         new Stage(Conditions.filter(rows, insert.find("TOK_WHERE"), scope, context), scope);
     Node having = insert.find("TOK_HAVING");
     Node windows = insert.find("KW_WINDOW");
+    Node qualify = insert.find("TOK_QUALIFY");
     List<Node> users = new ArrayList<>(List.of(select));
+    Stream.ofNullable(qualify).forEach(users::add);
     insert.children().stream().filter(clause -> clause.is(Ordering.CLAUSES)).forEach(users::add);
     List<Node> aggregators =
         Stream.concat(users.stream(), Stream.of(having, windows).filter(Objects::nonNull)).toList();
@@ -116,13 +119,13 @@ final class Select {
     if (having != null && grouped.equals(stage)) {
       throw new Refusal(having, "HAVING specified without GROUP BY");
     }
-    Relation kept =
-        Conditions.filter(
-            grouped.relation(),
-            having,
-            grouped.scope().withAliases(SelectList.aliases(items)),
-            context);
-    return Windows.of(new Stage(kept, grouped.scope()), windows, users, context);
+    return filter(Windows.of(filter(grouped, having), windows, users, context), qualify);
+  }
+
+  /** HAVING or QUALIFY, which may use the select list's aliases. */
+  private Stage filter(Stage input, Node clause) {
+    Scope scope = input.scope().withAliases(SelectList.aliases(items));
+    return new Stage(Conditions.filter(input.relation(), clause, scope, context), input.scope());
   }
 
   private Relation tableFunction(Stage input) {

@@ -3,12 +3,22 @@ package dev.ferry.hiveql.query;
 import dev.ferry.hiveql.syntax.Node;
 import dev.ferry.hiveql.syntax.Refusal;
 import java.util.List;
+import java.util.Map;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoFactory;
 
-/** EXISTS, IN and scalar subqueries. DuckDB finds the outer query's columns by their ids. */
+/** EXISTS, IN, ALL, ANY and scalar subqueries. DuckDB finds the outer query's columns by their ids. */
 final class Subqueries {
+  private static final Map<String, String> SIGNS =
+      Map.of(
+          "EQUAL", "=",
+          "NOTEQUAL", "<>",
+          "LESSTHAN", "<",
+          "LESSTHANOREQUALTO", "<=",
+          "GREATERTHAN", ">",
+          "GREATERTHANOREQUALTO", ">=");
+
   private Subqueries() {}
 
   static Slot slot(Node node, Scope scope, Context context) {
@@ -17,9 +27,6 @@ final class Subqueries {
     Selection rows = Select.nested(node.child(1), context.within(scope));
     if (operator != null && operator.is("KW_EXISTS")) {
       return values.inline("(EXISTS " + rows.input().from() + ")", TypeInfoFactory.booleanTypeInfo);
-    }
-    if (operator != null && !operator.is("KW_IN")) {
-      throw Refusal.unsupported(node, "ALL, ANY or SOME before a subquery");
     }
     if (rows.outputs().size() != 1) {
       throw new Refusal(node, "SubQuery can contain only 1 item in Select List");
@@ -35,7 +42,19 @@ final class Subqueries {
       rows = rows.castTo(List.of(common));
     }
     return values.inline(
-        "(" + values.sql(tested) + " IN (" + rows.sql(values, List.of("value")) + "))",
+        "(%s %s (%s))"
+            .formatted(values.sql(tested), test(node.child(0)), rows.sql(values, List.of("value"))),
         TypeInfoFactory.booleanTypeInfo);
+  }
+
+  private static String test(Node operator) {
+    if (operator.child(0).is("KW_IN")) {
+      return "IN";
+    }
+    String sign = SIGNS.get(operator.last().kind());
+    if (sign == null) {
+      throw Refusal.unsupported(operator, operator.last().text() + " before a subquery");
+    }
+    return sign + (operator.child(0).is("KW_ALL") ? " ALL" : " ANY");
   }
 }
