@@ -8,7 +8,9 @@ from pathlib import Path
 
 import hiveql_cases
 from hiveql_cases import (
-    DEFAULT_LINE, QUERY_TOPICS, TOPICS,
+    DEFAULT_LINE,
+    QUERY_TOPICS,
+    TOPICS,
     case_of,
     recording,
     recording_path,

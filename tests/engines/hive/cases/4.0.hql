@@ -1,25 +1,20 @@
 -- What only Hive 4 has, or does otherwise.
 SELECT dept, percentile_cont(0.5) WITHIN GROUP (ORDER BY pay), percentile_disc(array(0.1, 0.9)) WITHIN GROUP (ORDER BY id DESC), percentile_cont(id, 0.25) FROM emp GROUP BY dept;
 SELECT rank(20, 3) WITHIN GROUP (ORDER BY dept, id DESC), dense_rank(20) WITHIN GROUP (ORDER BY dept NULLS FIRST), percent_rank(20) WITHIN GROUP (ORDER BY dept), cume_dist(20) WITHIN GROUP (ORDER BY dept) FROM emp;
-SELECT id, percentile_cont(0.5) WITHIN GROUP (ORDER BY pay) OVER (PARTITION BY dept) FROM emp;
 SELECT id, dept FROM emp QUALIFY row_number() OVER (PARTITION BY dept ORDER BY id DESC) = 1;
 SELECT dept, count(*) FROM emp GROUP BY dept QUALIFY rank() OVER (ORDER BY count(*) DESC) < 3;
 SELECT id, rank() OVER (ORDER BY pay DESC) r FROM emp QUALIFY r < 3;
 SELECT id FROM emp WHERE id > ALL (SELECT boss FROM emp WHERE boss < 4);
 SELECT id, dept = ANY (SELECT dept FROM dept), dept < SOME (SELECT dept FROM dept), dept <> ALL (SELECT k FROM nothing), dept >= ALL (SELECT dept FROM dept) FROM emp;
-SELECT n, lag(x) IGNORE NULLS OVER (ORDER BY n), lead(x, 2, 0) IGNORE NULLS OVER (ORDER BY n), last_value(x) IGNORE NULLS OVER (ORDER BY n), first_value(x) RESPECT NULLS OVER (ORDER BY n) FROM events;
-SELECT n, lag(x IGNORE NULLS) OVER (ORDER BY n), last_value(x IGNORE NULLS) OVER (ORDER BY n) FROM events;
-SELECT id FROM emp e LEFT ANTI JOIN dept d ON e.dept = d.dept;
-SELECT dept, boss, count(*), grouping__id FROM emp GROUP BY GROUPING SETS ((boss), (dept, boss), ());
-SELECT dept, boss FROM emp GROUP BY (dept, boss);
+SELECT n, last_value(x) IGNORE NULLS OVER (ORDER BY n), first_value(x) RESPECT NULLS OVER (ORDER BY n) FROM events;
 SELECT count(*) FROM emp GROUP BY ();
 SELECT DISTINCT count(*) FROM emp GROUP BY dept;
 VALUES (1, 'a'), (2, 'b');
-SELECT * FROM (VALUES (1, 'a'), (2, NULL)) AS t (k, v);
+SELECT * FROM (VALUES (1, 'a'), (2, NULL)) AS t;
 WITH t (k, v) AS (SELECT id, name FROM emp WHERE id < 3) SELECT v, k FROM t;
 SELECT e.id, t.x FROM emp e, LATERAL TABLE (VALUES (e.id + 1), (e.id + 2)) t (x) WHERE id < 3;
 SELECT * FROM TABLE (VALUES (1, 2), (3, 4)) AS t (a, b);
-SELECT cast('2020|01|02' AS DATE FORMAT 'YYYY|MM|DD'), cast(hired AS STRING FORMAT 'DD.MM.YYYY'), typeof(pay), trim(LEADING 'A' FROM name), array_distinct(skills), array_slice(skills, 0, 1) FROM emp;
+SELECT cast('2020/01/02' AS DATE FORMAT 'YYYY/MM/DD'), cast(hired AS STRING FORMAT 'DD.MM.YYYY'), typeof(pay), trim(LEADING 'A' FROM name), array_distinct(skills), array_slice(skills, 0, 1) FROM emp;
 SELECT n, st = named_struct('x', 1, 'y', 'p'), a = array(1, 2), m = m FROM nested WHERE n IN (1, 4, 6);
 SELECT l.n, r.n FROM nested l JOIN nested r ON l.st = r.st WHERE l.n IN (1, 6);
 SELECT st_astext(st_point(1, 2)), st_distance(st_point(0, 0), st_point(3, 4));

@@ -3,12 +3,15 @@ package dev.ferry.hiveql.function;
 import dev.ferry.hiveql.value.Carriers;
 import dev.ferry.hiveql.value.Column;
 import dev.ferry.runtime.code.Reflection;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDF.DeferredObject;
-import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspectorUtils;
 import org.apache.hadoop.hive.serde2.objectinspector.StandardStructObjectInspector;
 import org.apache.hadoop.hive.serde2.objectinspector.StructField;
 
@@ -67,8 +70,19 @@ final class Row extends StandardStructObjectInspector {
       }
       cell.number = number;
     }
-    return cell.isCopied
-        ? ObjectInspectorUtils.copyToStandardObject(cell.value, field.getFieldObjectInspector())
-        : cell.value;
+    return cell.isCopied ? copy(cell.value) : cell.value;
+  }
+
+  /** Hive 2's own copy would lose the order of a map. */
+  private static Object copy(Object value) {
+    if (value instanceof List<?> list) {
+      return list.stream().map(Row::copy).collect(Collectors.toCollection(ArrayList::new));
+    }
+    if (value instanceof Map<?, ?> map) {
+      Map<Object, Object> copy = new LinkedHashMap<>();
+      map.forEach((key, mapped) -> copy.put(key, copy(mapped)));
+      return copy;
+    }
+    return value;
   }
 }

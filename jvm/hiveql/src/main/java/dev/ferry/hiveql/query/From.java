@@ -135,7 +135,19 @@ final class From {
         call("inline", List.of(call("array", rows))), names, one, context.scopeOf(one), context);
   }
 
+  /** A number is as typed, and false is empty, the only text that Hive 2 casts to false. */
   private static Node asText(Node value) {
+    String typed =
+        switch (value.kind()) {
+          case "Number" -> value.text();
+          case "MINUS" ->
+              value.size() == 1 && value.child(0).is("Number") ? "-" + value.child(0).text() : null;
+          case "KW_FALSE" -> "";
+          default -> null;
+        };
+    if (typed != null) {
+      return Node.of("StringLiteral", "'" + typed + "'", List.of());
+    }
     Node type = Node.of("TOK_STRING", "string", List.of());
     return Node.of("TOK_FUNCTION", "cast", List.of(type, value.copy()));
   }

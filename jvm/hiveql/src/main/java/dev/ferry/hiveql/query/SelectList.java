@@ -29,7 +29,10 @@ final class SelectList {
       Node item = select.child(i);
       if (item.is("TOK_SELEXPR")) {
         // The cost-based planner's name for a window shows through.
-        boolean isWindow = (context.isCostBased() || Line.CURRENT != Line.V3_1) && !isNested && Windows.isWindow(item.child(0));
+        boolean isWindow =
+            (context.isCostBased() || Line.CURRENT != Line.V3_1)
+                && !isNested
+                && Windows.isWindow(item.child(0));
         add(
             item,
             isWindow ? item.child(0).child(0).name() + "_window_" + windowCount++ : prefix + i);

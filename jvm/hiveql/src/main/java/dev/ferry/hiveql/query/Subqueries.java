@@ -8,7 +8,9 @@ import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoFactory;
 
-/** EXISTS, IN, ALL, ANY and scalar subqueries. DuckDB finds the outer query's columns by their ids. */
+/**
+ * EXISTS, IN, ALL, ANY and scalar subqueries. DuckDB finds the outer query's columns by their ids.
+ */
 final class Subqueries {
   private static final Map<String, String> SIGNS =
       Map.of(
