@@ -81,6 +81,17 @@ def test_a_pattern_chooses_each_partitions_mode(bootstrap, tmp_path):
     assert read(tmp_path / "lake/t") == ROWS
 
 
+def test_a_folders_name_is_read_however_it_is_escaped(bootstrap, tmp_path):
+    names = {"%C3%A9 1+1": "é 1+1", "ü%3D": "ü=", "100%": "100%", "default": "default"}
+    for number, name in enumerate(names):
+        (tmp_path / f"source/p={name}").mkdir(parents=True)
+        pq.write_table(pa.table({"id": [number]}), tmp_path / f"source/p={name}/0.parquet")
+    bootstrap("METADATA_ONLY", *sets("primaryKey=id"))
+    assert [row["p"] for row in read(tmp_path / "t")] == list(names.values())
+    outcome = write_rows(tmp_path / "t", {"id": range(4), "p": list(names.values())})
+    assert (outcome["inserted"], outcome["updated"]) == (0, 4)
+
+
 def test_text_is_rewritten_and_folders_keep_their_names(bootstrap, tmp_path):
     write(tmp_path, "source/year=2024/month=01/a.csv", "\ufeffid;paid\r\n007;1,50\r\n")
     write(tmp_path, "source/year=2025/month=10/a.csv", "id;paid\n007;2,25\n8;\n")

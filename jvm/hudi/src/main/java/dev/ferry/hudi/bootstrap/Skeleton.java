@@ -35,9 +35,6 @@ import org.apache.hudi.table.HoodieTable;
 record Skeleton(BootstrapFileMapping mapping, HoodieWriteStat stat) {
   static final String INSTANT = HoodieTimeline.METADATA_BOOTSTRAP_INSTANT_TS;
 
-  /** More keys than this are more than Hudi's bloom filter can tell apart. */
-  private static final long MOST_KEYS_FOR_A_FILTER = 200_000;
-
   private static final int ROWS_A_REPORT = 4096;
 
   /** A file with no rows needs none. {@code task} is different for each file. */
@@ -57,9 +54,8 @@ record Skeleton(BootstrapFileMapping mapping, HoodieWriteStat stat) {
           writer.settings().columns(Setting.PARTITION).stream()
               .map(Member::columnOf)
               .anyMatch(rows::stores);
-      HoodieWriteConfig config =
-          rows.rowCount() > MOST_KEYS_FOR_A_FILTER ? writer.configForLargeFiles() : writer.config();
-      Handle handle = new Handle(config, table, partition, task);
+      // A real bloom filter would be most of a skeleton's size and time.
+      Handle handle = new Handle(writer.configForLargeFiles(), table, partition, task);
       try {
         handle.add(keys.key(first));
         while (rows.hasNext()) {

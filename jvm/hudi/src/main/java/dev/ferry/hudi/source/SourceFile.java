@@ -2,6 +2,7 @@ package dev.ferry.hudi.source;
 
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.DateTimeException;
 import java.time.LocalDate;
@@ -73,12 +74,20 @@ public final class SourceFile implements ClosableIterator<IndexedRecord> {
 
   private void readFolderName(String[] parts, Schema wanted) {
     Schema.Field field =
-        Records.fieldNamed(wanted, PartitionPathEncodeUtils.unescapePathName(parts[0]));
+        Records.fieldNamed(wanted, unescaped(parts[0]));
     if (parts.length == 2
         && field != null
         && !parts[1].equals(PartitionPathEncodeUtils.DEFAULT_PARTITION_PATH)) {
-      fromPath.put(field.pos(), typed(PartitionPathEncodeUtils.unescapePathName(parts[1]), field));
+      fromPath.put(field.pos(), typed(unescaped(parts[1]), field));
     }
+  }
+
+  /** Arrow and DuckDB escape each byte of UTF-8, which Hudi would take for a character. */
+  private static String unescaped(String name) {
+    String bytes = new String(name.getBytes(StandardCharsets.UTF_8), StandardCharsets.ISO_8859_1);
+    return new String(
+        PartitionPathEncodeUtils.unescapePathName(bytes).getBytes(StandardCharsets.ISO_8859_1),
+        StandardCharsets.UTF_8);
   }
 
   private static Object typed(String text, Schema.Field field) {
