@@ -53,7 +53,15 @@ final class SelectList {
     Scope scope = input.scope();
     Node expression = item.child(0);
     if (item.size() > 2) {
-      throw new Refusal(item, "Only a table function may have several aliases");
+      boolean isUnknown =
+          expression.is("TOK_FUNCTION")
+              && expression.child(0).is("Identifier")
+              && Typing.functionOf(expression) == null;
+      throw new Refusal(
+          item,
+          isUnknown
+              ? "Invalid function " + expression.child(0).name()
+              : "Only a table function may have several aliases");
     }
     if (Laterals.isCall(expression)) {
       throw new Refusal(

@@ -30,6 +30,8 @@ import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoUtils;
 final class Typing {
   private static final String PARSE = "org.apache.hadoop.hive.ql.parse.";
 
+  private static final int BUNDLE = 128;
+
   private Typing() {}
 
   /**
@@ -39,7 +41,7 @@ final class Typing {
     RowResolver row = new RowResolver();
     slots.forEach((name, slot) -> row.put("", name, columnOf(slot)));
     try {
-      return check(expression.ast(), row, allowsState);
+      return check(expression, row, allowsState);
     } catch (InvocationTargetException e) {
       if (e.getCause() instanceof Error error) {
         throw error;
@@ -61,7 +63,7 @@ final class Typing {
   }
 
   // Hive 4 moved both classes.
-  private static ExprNodeDesc check(ASTNode expression, RowResolver row, boolean allowsState)
+  private static ExprNodeDesc check(Node expression, RowResolver row, boolean allowsState)
       throws ReflectiveOperationException {
     boolean moved = Line.CURRENT == Line.V4_0;
     Class<?> contexts = Class.forName(PARSE + (moved ? "type.TypeCheckCtx" : "TypeCheckCtx"));
@@ -78,11 +80,35 @@ final class Typing {
         (Map<?, ?>)
             Class.forName(PARSE + (moved ? "type.ExprNodeTypeCheck" : "TypeCheckProcFactory"))
                 .getMethod("genExprNode", ASTNode.class, contexts)
-                .invoke(null, expression, context);
-    if (typed.get(expression) instanceof ExprNodeDesc value) {
+                .invoke(null, easyToWalk(expression).ast(), context);
+    if (typed.get(expression.ast()) instanceof ExprNodeDesc value) {
       return value;
     }
     throw new Refusal(String.valueOf(contexts.getMethod("getError").invoke(context)));
+  }
+
+  /**
+   * Hive's walker looks through all of a node's children after each one that it visits, which is
+   * slow for a long IN or VALUES. So it meets those first in small bundles, under a kind of node
+   * that it does not type.
+   */
+  private static Node easyToWalk(Node expression) {
+    List<Node> bundles = new ArrayList<>();
+    bundle(expression, bundles);
+    if (bundles.isEmpty()) {
+      return expression;
+    }
+    bundles.add(expression);
+    return Node.of("TOK_TABNAME", "", bundles);
+  }
+
+  private static void bundle(Node node, List<Node> bundles) {
+    List<Node> children = node.children();
+    children.forEach(child -> bundle(child, bundles));
+    for (int at = 0; children.size() > BUNDLE && at < children.size(); at += BUNDLE) {
+      bundles.add(
+          Node.of("TOK_TABNAME", "", children.subList(at, Math.min(at + BUNDLE, children.size()))));
+    }
   }
 
   /** The function that a call names; or null, as for a cast or any node that is no call. */

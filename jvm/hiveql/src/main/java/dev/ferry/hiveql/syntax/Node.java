@@ -19,13 +19,13 @@ public record Node(ASTNode ast) {
     return Parser.parse(statement, conf);
   }
 
-  /** A node that no statement has. Its children must not belong to another tree. */
+  /** A node that no statement has. Its children then name it as their parent. */
   public static Node of(String kind, String text, List<Node> children) {
     int type = Tokens.number(kind);
     return adopt(new ASTNode(new CommonToken(type, text)), children);
   }
 
-  /** A copy with other children, which must not belong to another tree. */
+  /** A copy with other children, which then name it as their parent. */
   public Node with(List<Node> children) {
     return adopt(new ASTNode(ast.getToken()), children);
   }
