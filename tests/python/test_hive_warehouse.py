@@ -210,6 +210,11 @@ def test_tables_change_as_in_hive_or_the_statement_is_refused(hive, tmp_path):
             ("CREATE TABLE x STORED AS AVRO TBLPROPERTIES ('avro.schema.literal'='{')", "refuses"),
             ("CREATE TABLE `a/b` (a INT)", "not a valid name"),
             ("SHOW TABLES 'x'", []),
+            ("CREATE TABLE n (a INT NOT NULL, b INT NOT NULL DISABLE)", []),
+            ("ALTER TABLE n CHANGE a c INT", []),
+            ("INSERT INTO n (b) VALUES (1)", "c of default.n is NOT NULL"),
+            ("INSERT INTO n SELECT max(i), NULL FROM (SELECT explode(array(1, NULL)) i) t", []),
+            ("SELECT * FROM n", ["1\tNULL"]),
         ],
         env={"LC_ALL": "C"},
     )

@@ -140,16 +140,19 @@ public final class Layout {
         AvroSchemas.check(newJob(), properties());
       }
       return Field.membersOf(serde.getObjectInspector()).stream()
-          .map(field -> new Field(field.name(), field.type(), commentOf(field.name())))
+          .map(field -> new Field(field.name(), field.type(), commentOf(field)))
           .toList();
     } catch (SerDeException e) {
       throw new Refusal(0, storage.serde() + " refuses the table: " + e.getMessage(), e);
     }
   }
 
-  private String commentOf(String column) {
-    int at = Field.names(storage.columns()).indexOf(column);
-    return at < 0 ? null : storage.columns().get(at).comment();
+  private String commentOf(Field own) {
+    int at = Field.names(storage.columns()).indexOf(own.name());
+    if (at >= 0 && conf.get("hive.serdes.using.metastore.for.schema", "").contains(storage.serde())) {
+      return storage.columns().get(at).comment();
+    }
+    return own.comment() == null ? Field.INFERRED : own.comment().isEmpty() ? null : own.comment();
   }
 
   /** Refuses formats whose classes are not there. */

@@ -24,15 +24,17 @@ final class ParquetScan {
   /** What decides how a file is read. The last two are its writer's, if it says. */
   private record Shape(String schema, String zone, String isProleptic) {}
 
+  private record Group(Shape shape, Layout layout) {}
+
   private record File(Path path, Part part) {}
 
-  private final List<Field> stored;
+  private final int stored;
   private final List<TypeInfo> types;
   private final Engine engine;
   private final List<File> files = new ArrayList<>();
 
-  /** {@code types} are those of the stored columns, and then of each part's values. */
-  ParquetScan(List<Field> stored, List<TypeInfo> types, Engine engine) {
+  /** {@code types} are those of the {@code stored} columns, and then of each part's values. */
+  ParquetScan(int stored, List<TypeInfo> types, Engine engine) {
     this.stored = stored;
     this.types = types;
     this.engine = engine;
@@ -51,8 +53,8 @@ final class ParquetScan {
   /** Files whose values DuckDB would not give as Hive does are added to {@code left}. */
   List<String> selects(List<Piece> left) throws IOException {
     List<String> selects = new ArrayList<>();
-    for (Map.Entry<Shape, List<File>> group : byShape().entrySet()) {
-      String select = select(group.getKey(), group.getValue());
+    for (Map.Entry<Group, List<File>> group : byShape().entrySet()) {
+      String select = select(group.getKey().shape, group.getKey().layout, group.getValue());
       if (select != null) {
         selects.add(select);
         continue;
@@ -64,8 +66,8 @@ final class ParquetScan {
     return selects;
   }
 
-  private Map<Shape, List<File>> byShape() {
-    Map<Shape, List<File>> groups = new LinkedHashMap<>();
+  private Map<Group, List<File>> byShape() {
+    Map<Group, List<File>> groups = new LinkedHashMap<>();
     if (files.isEmpty()) {
       return groups;
     }
@@ -85,7 +87,7 @@ final class ParquetScan {
         .rows(sql)
         .forEach(row -> shapes.put(row.get(0), new Shape(row.get(1), row.get(2), row.get(3))));
     for (File file : files) {
-      groups.computeIfAbsent(shapes.get(file.path.toString()), s -> new ArrayList<>()).add(file);
+      groups.computeIfAbsent(new Group(shapes.get(file.path.toString()), file.part.layout()), key -> new ArrayList<>()).add(file);
     }
     return groups;
   }
@@ -102,7 +104,7 @@ final class ParquetScan {
         .formatted(paths(some));
   }
 
-  private String select(Shape shape, List<File> group) {
+  private String select(Shape shape, Layout layout, List<File> group) {
     if (shape == null) {
       return null;
     }
@@ -114,17 +116,17 @@ final class ParquetScan {
     ZoneId zone = shape.zone == null ? ZoneId.systemDefault() : ZoneId.of(shape.zone);
     ParquetValues values =
         new ParquetValues(
-            zone.normalized().equals(ZoneOffset.UTC), isJulian(shape, group.get(0).part.layout()));
+            zone.normalized().equals(ZoneOffset.UTC), isJulian(shape, layout));
     List<String> columns = new ArrayList<>();
-    for (Field field : stored) {
-      int at = ParquetValues.indexOf(names, field.name());
+    List<Field> own = layout.storage.columns();
+    for (int i = 0; i < stored; i++) {
+      int at = i < own.size() ? ParquetValues.indexOf(names, own.get(i).name()) : -1;
       columns.add(
           at < 0
-              ? ParquetValues.absent(field.typeInfo())
-              : values.carrier(
-                  "p" + at, DuckType.parse(described.get(at).get(1)), field.typeInfo()));
+              ? ParquetValues.absent(types.get(i))
+              : values.carrier("p" + at, DuckType.parse(described.get(at).get(1)), types.get(i)));
     }
-    for (int level = 0; level < types.size() - stored.size(); level++) {
+    for (int level = 0; level < types.size() - stored; level++) {
       columns.add(partitionColumn(level, group));
     }
     if (columns.contains(null)) {
@@ -150,7 +152,7 @@ final class ParquetScan {
   }
 
   private String partitionColumn(int level, List<File> group) {
-    String type = Carriers.sqlType(types.get(stored.size() + level));
+    String type = Carriers.sqlType(types.get(stored + level));
     List<String> values =
         group.stream().map(file -> PartitionValues.literal(file.part.values().get(level))).toList();
     return values.stream().distinct().count() == 1

@@ -23,6 +23,9 @@ import org.apache.hadoop.mapred.Reporter;
 /** A file that a SerDe and an OutputFormat write. */
 final class RowFile {
   private static final int BUFFER_BYTES = 1 << 16;
+  private static final double SHARE_OF_HEAP = 0.125;
+  private static final long LEAST_BLOCK = 1 << 20;
+  private static final long USUAL_BLOCK = 128 << 20;
 
   private final Serializer serializer;
   private final RecordWriter writer;
@@ -31,7 +34,7 @@ final class RowFile {
   private boolean hasBrokenLine;
 
   /** The name may gain a codec's extension. */
-  RowFile(Layout layout, Path file) throws IOException, SerDeException {
+  RowFile(Layout layout, Path file, int openAtOnce) throws IOException, SerDeException {
     String name = layout.storage.outputFormat();
     hasLines = name.endsWith("TextOutputFormat") && name.startsWith("org.apache.hadoop.");
     boolean compresses = Boolean.parseBoolean(layout.setting("hive.exec.compress.output"));
@@ -42,6 +45,10 @@ final class RowFile {
       return;
     }
     JobConf job = layout.newJob();
+    // Left alone they take up to all of the heap, and they count only part of what they hold.
+    long room = (long) (Runtime.getRuntime().maxMemory() * SHARE_OF_HEAP) / openAtOnce;
+    job.setIfUnset("parquet.block.size", Long.toString(Math.max(LEAST_BLOCK, Math.min(USUAL_BLOCK, room))));
+    job.setIfUnset("orc.memory.pool", Double.toString(SHARE_OF_HEAP));
     Properties properties = layout.properties();
     if (!(layout.newSerDe(job, properties) instanceof Serializer made)) {
       throw new SerDeException(layout.storage.serde() + " only reads");

@@ -19,6 +19,7 @@ import org.apache.hadoop.hive.serde2.SerDeException;
 import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
 import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspectorFactory;
 import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspectorUtils;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 
 /**
  * Writes rows into new files. Each partition's rows must come together, so that only its files are
@@ -47,6 +48,7 @@ final class Sink {
   /** {@code fixed} are the values of the first partition columns. The rows end with the others. */
   Sink(
       Table table,
+      List<TypeInfo> types,
       List<String> fixed,
       Function<List<String>, Layout> layouts,
       Path staging,
@@ -61,7 +63,7 @@ final class Sink {
         stored.stream().map(field -> Carriers.writable(field.typeInfo())).toList();
     inspector =
         ObjectInspectorFactory.getStandardStructObjectInspector(Field.names(stored), inspectors);
-    table.givenColumns(fixed.size()).forEach(f -> unpackers.add(Carriers.unpacker(f.typeInfo())));
+    types.forEach(type -> unpackers.add(Carriers.unpacker(type)));
     row = new Object[stored.size()];
     rowAsList = Arrays.asList(row);
     dynamic = new String[unpackers.size() - row.length];
@@ -125,7 +127,7 @@ final class Sink {
   private RowFile fileOf(int bucket) throws IOException, SerDeException {
     if (open[bucket] == null) {
       Path file = Files.createTempDirectory(staging, "").resolve(TableWriter.fileName(bucket));
-      open[bucket] = new RowFile(layouts.apply(partition), file);
+      open[bucket] = new RowFile(layouts.apply(partition), file, open.length);
     }
     return open[bucket];
   }

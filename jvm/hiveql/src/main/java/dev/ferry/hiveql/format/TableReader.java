@@ -45,7 +45,7 @@ public final class TableReader {
   /** As {@code Source.sql}. */
   public String sql(Predicate<List<Object>> wanted, Shelf shelf) throws IOException {
     refuseOtherFormats();
-    ParquetScan parquet = new ParquetScan(table.storage.columns(), types, engine);
+    ParquetScan parquet = new ParquetScan(table.storage.columns().size(), types, engine);
     List<Piece> pieces = new ArrayList<>();
     for (Part part : parts(wanted)) {
       if (ParquetScan.suits(part.layout())) {
@@ -119,10 +119,10 @@ public final class TableReader {
 
   private Layout layout(Storage storage) {
     FileFormat format = FileFormat.of(storage);
-    // These files say what they hold, so the table's columns apply and not the partition's.
-    boolean describesItself =
-        format == FileFormat.ORC || format == FileFormat.PARQUET || format == FileFormat.AVRO;
+    // Hive reads these with the table's columns, and all others with the partition's.
+    boolean evolves =
+        format == FileFormat.ORC || format == FileFormat.AVRO;
     return new Layout(
-        table, describesItself ? storage.withColumns(table.storage.columns()) : storage, conf);
+        table, evolves ? storage.withColumns(table.storage.columns()) : storage, conf);
   }
 }

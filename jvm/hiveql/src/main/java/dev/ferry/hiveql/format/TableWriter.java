@@ -16,6 +16,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.hadoop.hive.conf.HiveConf;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 
 /** Writes a query's rows into staged files, in a table's format. */
 public final class TableWriter {
@@ -38,11 +39,12 @@ public final class TableWriter {
    * values.
    *
    * @param query gives the carriers of {@link Table#givenColumns}, as c0, c1 and so on
+   * @param types of those columns, of which a dynamic partition's may differ from the table's
    * @param fixed the values of the first partition columns
    * @param storages how each partition is stored
    */
   public Map<List<String>, List<Path>> write(
-      String query, List<String> fixed, Function<List<String>, Storage> storages, Path staging)
+      String query, List<TypeInfo> types, List<String> fixed, Function<List<String>, Storage> storages, Path staging)
       throws IOException {
     Function<List<String>, Layout> layouts =
         values -> new Layout(table, storages.apply(values), conf);
@@ -53,7 +55,7 @@ public final class TableWriter {
       }
     }
     int mostPartitions = Math.max(1, conf.getInt("hive.exec.max.dynamic.partitions", 1000));
-    Sink sink = new Sink(table, fixed, layouts, staging, mostPartitions);
+    Sink sink = new Sink(table, types, fixed, layouts, staging, mostPartitions);
     try (Shelf shelf = new Shelf()) {
       engine.run(
           "FROM ferry_rows('%s', %s, %s)"

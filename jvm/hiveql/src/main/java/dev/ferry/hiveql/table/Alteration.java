@@ -88,8 +88,13 @@ final class Alteration {
           restore(old -> old.plusSerdeProperties(Clauses.properties(action.child(0))));
       case "ADDCOLS", "REPLACECOLS", "RENAMECOL" -> changeColumns(kind);
       case "CLUSTER_SORT", "BUCKETS" -> changeBuckets();
+      case "DROPCONSTRAINT" -> {
+        if (!table.required.isEmpty()) {
+          throw Refusal.unsupported(action, "DROP CONSTRAINT on a table with NOT NULL columns");
+        }
+      }
       case "ADDCONSTRAINT" -> Clauses.refuseConstraint(action.child(0));
-      case "QUERY", "AS", "TOUCH", "DROPCONSTRAINT", "UPDATESTATS", "UPDATECOLSTATS" -> {}
+      case "QUERY", "AS", "TOUCH", "UPDATESTATS", "UPDATECOLSTATS" -> {}
       default ->
           throw Refusal.unsupported(action, "ALTER TABLE " + SPELLINGS.getOrDefault(kind, kind));
     }
@@ -163,6 +168,9 @@ final class Alteration {
   }
 
   private void changeColumns(String kind) {
+    if (spec == null && kind.equals("RENAMECOL") && table.required.remove(action.child(0).name())) {
+      table.required.add(action.child(1).name());
+    }
     restore(old -> old.withColumns(ColumnChanges.apply(kind, action, old, store.conf)));
     if (spec == null && action.find("TOK_CASCADE") != null) {
       table.partitions.replaceAll(

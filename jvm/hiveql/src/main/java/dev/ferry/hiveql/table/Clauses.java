@@ -23,7 +23,7 @@ final class Clauses {
       Pattern.compile("([A-Za-z][A-Za-z0-9+.-]*):(//[^/]*)?(?=/|$)");
   private static final Map<String, String> CONSTRAINTS =
       Map.of(
-          "TOK_NOT_NULL", "NOT NULL",
+          "TOK_NOT_NULL", "NOT NULL outside CREATE TABLE",
           "TOK_DEFAULT_VALUE", "DEFAULT",
           "TOK_CHECK_CONSTRAINT", "CHECK");
 
@@ -79,7 +79,7 @@ final class Clauses {
     List<Field> fields = new ArrayList<>();
     for (Node child : list.children()) {
       if (child.is("TOK_TABCOL")) {
-        child.children().forEach(Clauses::refuseConstraint);
+        child.children().stream().filter(each -> !each.is("TOK_NOT_NULL")).forEach(Clauses::refuseConstraint);
         fields.add(field(child.child(0), child.child(1), child.find("StringLiteral")));
       } else if (child.is("TOK_TABCOLLIST")) {
         fields.addAll(fields(child));
@@ -90,6 +90,15 @@ final class Clauses {
       }
     }
     return fields;
+  }
+
+  /** Those of them that are NOT NULL. */
+  static List<String> required(Node list) {
+    return list.children().stream()
+        .filter(column -> column.is("TOK_TABCOL") && column.find("TOK_NOT_NULL") != null)
+        .filter(column -> column.find("TOK_NOT_NULL").find("TOK_DISABLE") == null)
+        .map(column -> column.child(0).name())
+        .toList();
   }
 
   static Field field(Node name, Node type, Node comment) {
@@ -138,6 +147,11 @@ final class Clauses {
       }
       if (column.type().contains("<")) {
         throw new Refusal("Partition column must be of primitive type: " + column.name());
+      }
+    }
+    for (String name : table.required) {
+      if (!stored.contains(name)) {
+        throw new Refusal("the column " + name + " is NOT NULL, so the files must have it");
       }
     }
     List<String> keys = new ArrayList<>(table.buckets.columns());

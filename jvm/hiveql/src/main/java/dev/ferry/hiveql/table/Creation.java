@@ -106,8 +106,14 @@ final class Creation {
           imitate(warehouse.require(store.nameOf(clause.child(0))));
         }
       }
-      case "TOK_TABCOLLIST" -> table.storage = table.storage.withColumns(Clauses.fields(clause));
-      case "TOK_TABLEPARTCOLS" -> table.partitionColumns = Clauses.fields(clause);
+      case "TOK_TABCOLLIST" -> {
+        table.storage = table.storage.withColumns(Clauses.fields(clause));
+        table.required.addAll(Clauses.required(clause));
+      }
+      case "TOK_TABLEPARTCOLS" -> {
+        table.partitionColumns = Clauses.fields(clause);
+        table.required.addAll(Clauses.required(clause));
+      }
       case "TOK_TABLECOMMENT" -> table.properties.put("comment", clause.child(0).string());
       case "TOK_ALTERTABLE_BUCKETS" -> table.buckets = Clauses.buckets(clause);
       case "TOK_TABLELOCATION" -> table.location = Clauses.path(clause.child(0));

@@ -24,8 +24,6 @@ import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 
 /** DESCRIBE of a database, a table, a partition or a column. */
 record Descriptions(Store store, Listing out) {
-  private static final String INFERRED = "from deserializer";
-
   void database(Node statement) throws IOException {
     Database database = store.warehouse.requireDatabase(statement.child(0).name());
     boolean showsProperties = statement.size() > 1 && !database.properties().isEmpty();
@@ -86,7 +84,7 @@ record Descriptions(Store store, Listing out) {
     String name = (isNested ? path.child(1) : path).name();
     return choices.stream()
         .filter(field -> field.name().equals(name))
-        .map(field -> new Field(name, field.type(), INFERRED))
+        .map(field -> new Field(name, field.type(), Field.INFERRED))
         .findFirst()
         .orElseThrow(
             () -> new Refusal(path, "cannot find field " + name + " in " + Field.names(choices)));
@@ -103,7 +101,7 @@ record Descriptions(Store store, Listing out) {
     List<Field> members = new ArrayList<>();
     for (String name : names) {
       TypeInfo member = Carriers.partsOf(type).get(members.size());
-      members.add(new Field(name, member.getTypeName(), INFERRED));
+      members.add(new Field(name, member.getTypeName(), Field.INFERRED));
     }
     return members;
   }

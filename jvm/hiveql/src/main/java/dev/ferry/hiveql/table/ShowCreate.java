@@ -51,12 +51,12 @@ record ShowCreate(Store store, Listing out) {
     String kind = (table.temporary ? "TEMPORARY " : "") + (table.isExternal() ? "EXTERNAL " : "");
     properties.remove("EXTERNAL");
     List<String> parts = new ArrayList<>();
-    parts.add("CREATE " + kind + "TABLE " + name + "(\n" + columns(table.storage.columns()) + ")");
+    parts.add("CREATE " + kind + "TABLE " + name + "(\n" + columns(table.storage.columns(), table) + ")");
     if (properties.containsKey("comment")) {
       parts.add("COMMENT " + quoted(properties.remove("comment")));
     }
     if (table.isPartitioned()) {
-      parts.add("PARTITIONED BY ( \n" + columns(table.partitionColumns) + ")");
+      parts.add("PARTITIONED BY ( \n" + columns(table.partitionColumns, table) + ")");
     }
     if (table.buckets.any()) {
       parts.addAll(buckets(table.buckets));
@@ -97,14 +97,14 @@ record ShowCreate(Store store, Listing out) {
     parts.stream().flatMap(String::lines).forEach(out::row);
   }
 
-  private static String columns(List<Field> fields) {
+  private static String columns(List<Field> fields, Table table) {
     return indented(
         fields.stream()
             .map(
                 field ->
                     name(field.name())
                         + " "
-                        + field.type()
+                        + field.type() + (table.required.contains(field.name()) ? " NOT NULL" : "")
                         + (field.comment() == null ? "" : " COMMENT " + quoted(field.comment()))));
   }
 

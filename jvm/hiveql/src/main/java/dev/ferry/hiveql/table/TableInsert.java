@@ -10,6 +10,9 @@ import dev.ferry.hiveql.warehouse.Folders;
 import dev.ferry.hiveql.warehouse.Partition;
 import dev.ferry.hiveql.warehouse.Storage;
 import dev.ferry.hiveql.warehouse.Table;
+import dev.ferry.hiveql.value.Sql;
+import org.apache.hadoop.hive.serde2.typeinfo.PrimitiveTypeInfo;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -27,16 +30,25 @@ record TableInsert(Store store, Table table, List<String> fixed, boolean overwri
     if (positions.size() != given.size()) {
       throw mismatch(given.size(), positions.size());
     }
-    Plan arranged = plan.arranged(positions, given.stream().map(Field::typeInfo).toList());
     TableFormat format = store.formatOf(table);
+    List<TypeInfo> types = new ArrayList<>(given.stream().map(Field::typeInfo).toList());
+    // Before Hive 4 a folder is named after the query's value, uncast: 04 for an INT stays 04.
+    if (format == null && !store.conf.getBoolean("hive.exec.dynamic.partition.type.conversion", false)) {
+      for (int i = table.storage.columns().size(); i < types.size(); i++) {
+        if (plan.columns().get(positions.get(i)).type() instanceof PrimitiveTypeInfo own) {
+          types.set(i, own);
+        }
+      }
+    }
+    String query = withoutNulls(plan.arranged(positions, types).sql());
     if (format != null) {
-      format.write(table, withFixedColumns(arranged.sql()), fixed, overwrite);
+      format.write(table, withFixedColumns(query), fixed, overwrite);
       return () -> {};
     }
     Path staging = change.staging(folderOf(fixed));
     Map<List<String>, List<Path>> written =
         new TableWriter(table, store.engine, store.conf)
-            .write(arranged.sql(), fixed, this::storageOfNewFiles, staging);
+            .write(query, types, fixed, this::storageOfNewFiles, staging);
     return () -> {
       for (Map.Entry<List<String>, List<Path>> partition : written.entrySet()) {
         place(partition.getKey(), partition.getValue(), change);
@@ -48,6 +60,20 @@ record TableInsert(Store store, Table table, List<String> fixed, boolean overwri
     return new Refusal(
         "Cannot insert into %s: it takes %d columns here, but the query has %d"
             .formatted(table.name, wanted, given));
+  }
+
+  /** Fails at a NULL in a column that is NOT NULL. */
+  private String withoutNulls(String query) {
+    List<String> names = Field.names(table.storage.columns());
+    StringBuilder tests = new StringBuilder();
+    for (String name : table.required) {
+      String message = "the column " + name + " of " + table.name + " is NOT NULL, and a row has NULL";
+      tests.append(" WHEN c%d IS NULL THEN error(%s)".formatted(names.indexOf(name), Sql.quoted(message)));
+    }
+    // Without the OFFSET, DuckDB could test rows that a join or a filter drops.
+    return table.required.isEmpty()
+        ? query
+        : "SELECT * FROM (SELECT * FROM (%s) OFFSET 0) WHERE CASE%s ELSE true END".formatted(query, tests);
   }
 
   private String withFixedColumns(String query) {

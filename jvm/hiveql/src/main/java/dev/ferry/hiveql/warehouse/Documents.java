@@ -93,6 +93,9 @@ final class Documents {
     }
     table.location = root.resolve(text(json, "location"));
     table.partitionColumns = list(json.get("partition_columns"), Documents::field);
+    if (json.has("not_null")) {
+      table.required.addAll(texts(json.get("not_null")));
+    }
     if (json.has("buckets")) {
       JsonObject buckets = json.getAsJsonObject("buckets");
       table.buckets =
@@ -133,6 +136,7 @@ final class Documents {
     }
     json.addProperty("location", stored(table.location));
     json.add("partition_columns", array(table.partitionColumns, Documents::json));
+    json.add("not_null", array(table.required, JsonPrimitive::new));
     if (table.buckets.any()) {
       json.add("buckets", json(table.buckets));
     }

@@ -10,6 +10,9 @@ import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoUtils;
 
 /** A column as it is declared. The comment may be null. */
 public record Field(String name, String type, String comment) {
+  /** Hive's comment on a column that has none, and that only its SerDe knows. */
+  public static final String INFERRED = "from deserializer";
+
   public TypeInfo typeInfo() {
     return TypeInfoUtils.getTypeInfoFromTypeString(type);
   }
@@ -28,7 +31,7 @@ public record Field(String name, String type, String comment) {
             .map(
                 each ->
                     new Field(
-                        each.getFieldName(), each.getFieldObjectInspector().getTypeName(), null))
+                        each.getFieldName(), each.getFieldObjectInspector().getTypeName(), each.getFieldComment()))
             .toList();
   }
 

@@ -22,6 +22,10 @@ public final class Table {
   public Storage storage;
   public Buckets buckets = Buckets.NONE;
   public List<Field> partitionColumns = List.of();
+
+  /** The names of the columns that are NOT NULL. */
+  public final List<String> required = new ArrayList<>();
+
   public final Map<String, String> properties = new TreeMap<>();
 
   /** By name, such as {@code day=2024-01-05/hour=9}. */
@@ -87,6 +91,7 @@ public final class Table {
     copy.storage = storage;
     copy.buckets = buckets;
     copy.partitionColumns = partitionColumns;
+    copy.required.addAll(required);
     copy.properties.putAll(properties);
     copy.partitions.putAll(partitions);
     copy.view = view;
