@@ -6,8 +6,6 @@ import subprocess
 
 import pytest
 
-QUICK_JVM = {"FERRY_JVM_OPTIONS": "-XX:TieredStopAtLevel=1"}
-
 
 def numbers(count):
     """A table `numbers`, whose column i counts from 0."""
@@ -32,7 +30,7 @@ class Hive:
         return subprocess.Popen(
             [*self.command, *options, "-e", script],
             cwd=self.folder,
-            env=os.environ | QUICK_JVM | (env or {}),
+            env=os.environ | (env or {}),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,

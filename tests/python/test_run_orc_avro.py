@@ -10,16 +10,10 @@ import avro.schema
 import pyarrow as pa
 import pyarrow.orc
 import pyarrow.parquet as pq
-import pytest
 
 from commands import merge_fixture, rows_of, run_fixture, write  # noqa: F401
 
 NOON = dt.datetime(2024, 2, 29, 12, 0, 0, 123456)
-
-
-@pytest.fixture(autouse=True)
-def quick_jvm(monkeypatch):
-    monkeypatch.setenv("FERRY_JVM_OPTIONS", "-XX:TieredStopAtLevel=1")
 
 
 def write_orc(path, table, **options):

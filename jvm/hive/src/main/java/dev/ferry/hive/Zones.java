@@ -14,6 +14,8 @@ import org.joda.time.DateTimeZone;
 
 /** Keeps what Hive and Joda-Time remember of the default time zone in step with the session's. */
 public final class Zones {
+  private static final long FIRST_SECOND = -62_135_596_800L;
+  private static final long LAST_SECOND = 253_402_300_799L;
   private static volatile DateTimeZone chosenForJoda;
   private static volatile DateTimeZone lastForJoda;
 
@@ -61,5 +63,15 @@ public final class Zones {
 
   public static void setJodaDefault(DateTimeZone zone) {
     chosenForJoda = zone;
+  }
+
+  /** Whether a reading of the years 1 to 9999 is the same in both zones, as they never change. */
+  public static boolean isUnmoved(long seconds, ZoneId from, ZoneId to) {
+    return seconds >= FIRST_SECOND
+        && seconds <= LAST_SECOND
+        && from != null
+        && to != null
+        && from.normalized() instanceof ZoneOffset offset
+        && offset.equals(to.normalized());
   }
 }

@@ -4,6 +4,7 @@ import java.util.Map;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.Label;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
@@ -16,6 +17,7 @@ import org.objectweb.asm.Type;
 final class Patches extends ClassVisitor {
   private static final String ADAPTER = "dev/ferry/hive/";
   private static final String PARSER = "org.apache.hadoop.hive.ql.parse.ParseDriver";
+  private static final String ZONES = "org.apache.hadoop.hive.common.type.TimestampTZUtil";
   private static final String TYPE_CHECKER = ".TypeCheckProcFactory$";
 
   /**
@@ -37,6 +39,8 @@ final class Patches extends ClassVisitor {
           "org.apache.hadoop.hive.ql.exec.FunctionRegistry",
           Map.of(),
           PARSER,
+          Map.of(),
+          ZONES,
           Map.of(),
           "org.apache.hadoop.hive.conf.HiveConf",
           Map.of());
@@ -68,6 +72,9 @@ final class Patches extends ClassVisitor {
     }
     if (className.equals(PARSER)) {
       return new Quiet(out);
+    }
+    if (className.equals(ZONES)) {
+      return (name + type).equals(SameZone.METHOD) ? new SameZone(out) : out;
     }
     Map<String, String> methods = REPLACED.get(className);
     String[] target =
@@ -104,6 +111,46 @@ final class Patches extends ClassVisitor {
       } else if (name.equals("getConf")) {
         super.visitMethodInsn(Opcodes.INVOKESTATIC, ADAPTER + "Task", "currentConf", type, false);
       }
+    }
+  }
+
+  /**
+   * Hive 3 moves each timestamp of a Parquet or Avro file between zones by printing it, and parsing
+   * that with an exception on the way, even from UTC to UTC.
+   */
+  private static final class SameZone extends MethodVisitor {
+    private static final String TIME = "org/apache/hadoop/hive/common/type/Timestamp";
+    private static final String BOTH = "Ljava/time/ZoneId;Ljava/time/ZoneId;";
+    static final String METHOD = "convertTimestampToZone(L" + TIME + ";" + BOTH + ")L" + TIME + ";";
+
+    SameZone(MethodVisitor out) {
+      super(Opcodes.ASM9, out);
+    }
+
+    // Emits: if (Zones.isUnmoved(time.toEpochSecond(), from, to)) return new Timestamp(time);
+    @Override
+    public void visitCode() {
+      super.visitCode();
+      visitVarInsn(Opcodes.ALOAD, 0);
+      visitMethodInsn(Opcodes.INVOKEVIRTUAL, TIME, "toEpochSecond", "()J", false);
+      visitVarInsn(Opcodes.ALOAD, 1);
+      visitVarInsn(Opcodes.ALOAD, 2);
+      visitMethodInsn(
+          Opcodes.INVOKESTATIC, ADAPTER + "Zones", "isUnmoved", "(J" + BOTH + ")Z", false);
+      Label moved = new Label();
+      visitJumpInsn(Opcodes.IFEQ, moved);
+      visitTypeInsn(Opcodes.NEW, TIME);
+      visitInsn(Opcodes.DUP);
+      visitVarInsn(Opcodes.ALOAD, 0);
+      visitMethodInsn(Opcodes.INVOKESPECIAL, TIME, "<init>", "(L" + TIME + ";)V", false);
+      visitInsn(Opcodes.ARETURN);
+      visitLabel(moved);
+      visitFrame(Opcodes.F_SAME, 0, null, 0, null);
+    }
+
+    @Override
+    public void visitMaxs(int stack, int locals) {
+      super.visitMaxs(Math.max(stack, 4), locals);
     }
   }
 

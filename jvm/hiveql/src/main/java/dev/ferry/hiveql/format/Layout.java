@@ -149,7 +149,8 @@ public final class Layout {
 
   private String commentOf(Field own) {
     int at = Field.names(storage.columns()).indexOf(own.name());
-    if (at >= 0 && conf.get("hive.serdes.using.metastore.for.schema", "").contains(storage.serde())) {
+    if (at >= 0
+        && conf.get("hive.serdes.using.metastore.for.schema", "").contains(storage.serde())) {
       return storage.columns().get(at).comment();
     }
     return own.comment() == null ? Field.INFERRED : own.comment().isEmpty() ? null : own.comment();

@@ -87,7 +87,11 @@ final class ParquetScan {
         .rows(sql)
         .forEach(row -> shapes.put(row.get(0), new Shape(row.get(1), row.get(2), row.get(3))));
     for (File file : files) {
-      groups.computeIfAbsent(new Group(shapes.get(file.path.toString()), file.part.layout()), key -> new ArrayList<>()).add(file);
+      groups
+          .computeIfAbsent(
+              new Group(shapes.get(file.path.toString()), file.part.layout()),
+              key -> new ArrayList<>())
+          .add(file);
     }
     return groups;
   }
@@ -115,8 +119,7 @@ final class ParquetScan {
     List<String> names = described.stream().map(row -> row.get(0)).toList();
     ZoneId zone = shape.zone == null ? ZoneId.systemDefault() : ZoneId.of(shape.zone);
     ParquetValues values =
-        new ParquetValues(
-            zone.normalized().equals(ZoneOffset.UTC), isJulian(shape, layout));
+        new ParquetValues(zone.normalized().equals(ZoneOffset.UTC), isJulian(shape, layout));
     List<String> columns = new ArrayList<>();
     List<Field> own = layout.storage.columns();
     for (int i = 0; i < stored; i++) {

@@ -47,7 +47,8 @@ final class RowFile {
     JobConf job = layout.newJob();
     // Left alone they take up to all of the heap, and they count only part of what they hold.
     long room = (long) (Runtime.getRuntime().maxMemory() * SHARE_OF_HEAP) / openAtOnce;
-    job.setIfUnset("parquet.block.size", Long.toString(Math.max(LEAST_BLOCK, Math.min(USUAL_BLOCK, room))));
+    job.setIfUnset(
+        "parquet.block.size", Long.toString(Math.max(LEAST_BLOCK, Math.min(USUAL_BLOCK, room))));
     job.setIfUnset("orc.memory.pool", Double.toString(SHARE_OF_HEAP));
     Properties properties = layout.properties();
     if (!(layout.newSerDe(job, properties) instanceof Serializer made)) {

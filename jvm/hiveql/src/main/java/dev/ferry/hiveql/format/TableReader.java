@@ -120,8 +120,7 @@ public final class TableReader {
   private Layout layout(Storage storage) {
     FileFormat format = FileFormat.of(storage);
     // Hive reads these with the table's columns, and all others with the partition's.
-    boolean evolves =
-        format == FileFormat.ORC || format == FileFormat.AVRO;
+    boolean evolves = format == FileFormat.ORC || format == FileFormat.AVRO;
     return new Layout(
         table, evolves ? storage.withColumns(table.storage.columns()) : storage, conf);
   }

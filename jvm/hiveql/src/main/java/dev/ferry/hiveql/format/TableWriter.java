@@ -44,7 +44,11 @@ public final class TableWriter {
    * @param storages how each partition is stored
    */
   public Map<List<String>, List<Path>> write(
-      String query, List<TypeInfo> types, List<String> fixed, Function<List<String>, Storage> storages, Path staging)
+      String query,
+      List<TypeInfo> types,
+      List<String> fixed,
+      Function<List<String>, Storage> storages,
+      Path staging)
       throws IOException {
     Function<List<String>, Layout> layouts =
         values -> new Layout(table, storages.apply(values), conf);

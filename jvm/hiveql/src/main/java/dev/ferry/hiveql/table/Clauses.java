@@ -79,7 +79,9 @@ final class Clauses {
     List<Field> fields = new ArrayList<>();
     for (Node child : list.children()) {
       if (child.is("TOK_TABCOL")) {
-        child.children().stream().filter(each -> !each.is("TOK_NOT_NULL")).forEach(Clauses::refuseConstraint);
+        child.children().stream()
+            .filter(each -> !each.is("TOK_NOT_NULL"))
+            .forEach(Clauses::refuseConstraint);
         fields.add(field(child.child(0), child.child(1), child.find("StringLiteral")));
       } else if (child.is("TOK_TABCOLLIST")) {
         fields.addAll(fields(child));

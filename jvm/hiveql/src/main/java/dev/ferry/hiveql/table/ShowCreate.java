@@ -51,7 +51,8 @@ record ShowCreate(Store store, Listing out) {
     String kind = (table.temporary ? "TEMPORARY " : "") + (table.isExternal() ? "EXTERNAL " : "");
     properties.remove("EXTERNAL");
     List<String> parts = new ArrayList<>();
-    parts.add("CREATE " + kind + "TABLE " + name + "(\n" + columns(table.storage.columns(), table) + ")");
+    parts.add(
+        "CREATE " + kind + "TABLE " + name + "(\n" + columns(table.storage.columns(), table) + ")");
     if (properties.containsKey("comment")) {
       parts.add("COMMENT " + quoted(properties.remove("comment")));
     }
@@ -104,7 +105,8 @@ record ShowCreate(Store store, Listing out) {
                 field ->
                     name(field.name())
                         + " "
-                        + field.type() + (table.required.contains(field.name()) ? " NOT NULL" : "")
+                        + field.type()
+                        + (table.required.contains(field.name()) ? " NOT NULL" : "")
                         + (field.comment() == null ? "" : " COMMENT " + quoted(field.comment()))));
   }
 

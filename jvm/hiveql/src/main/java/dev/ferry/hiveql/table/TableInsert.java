@@ -4,20 +4,20 @@ import dev.ferry.hiveql.format.PartitionValues;
 import dev.ferry.hiveql.format.TableWriter;
 import dev.ferry.hiveql.query.Plan;
 import dev.ferry.hiveql.syntax.Refusal;
+import dev.ferry.hiveql.value.Sql;
 import dev.ferry.hiveql.warehouse.Change;
 import dev.ferry.hiveql.warehouse.Field;
 import dev.ferry.hiveql.warehouse.Folders;
 import dev.ferry.hiveql.warehouse.Partition;
 import dev.ferry.hiveql.warehouse.Storage;
 import dev.ferry.hiveql.warehouse.Table;
-import dev.ferry.hiveql.value.Sql;
-import org.apache.hadoop.hive.serde2.typeinfo.PrimitiveTypeInfo;
-import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.apache.hadoop.hive.serde2.typeinfo.PrimitiveTypeInfo;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 
 /** New files for a table. {@code fixed} are the values of its first partition columns. */
 record TableInsert(Store store, Table table, List<String> fixed, boolean overwrite) {
@@ -33,7 +33,8 @@ record TableInsert(Store store, Table table, List<String> fixed, boolean overwri
     TableFormat format = store.formatOf(table);
     List<TypeInfo> types = new ArrayList<>(given.stream().map(Field::typeInfo).toList());
     // Before Hive 4 a folder is named after the query's value, uncast: 04 for an INT stays 04.
-    if (format == null && !store.conf.getBoolean("hive.exec.dynamic.partition.type.conversion", false)) {
+    if (format == null
+        && !store.conf.getBoolean("hive.exec.dynamic.partition.type.conversion", false)) {
       for (int i = table.storage.columns().size(); i < types.size(); i++) {
         if (plan.columns().get(positions.get(i)).type() instanceof PrimitiveTypeInfo own) {
           types.set(i, own);
@@ -67,13 +68,16 @@ record TableInsert(Store store, Table table, List<String> fixed, boolean overwri
     List<String> names = Field.names(table.storage.columns());
     StringBuilder tests = new StringBuilder();
     for (String name : table.required) {
-      String message = "the column " + name + " of " + table.name + " is NOT NULL, and a row has NULL";
-      tests.append(" WHEN c%d IS NULL THEN error(%s)".formatted(names.indexOf(name), Sql.quoted(message)));
+      String message =
+          "the column " + name + " of " + table.name + " is NOT NULL, and a row has NULL";
+      tests.append(
+          " WHEN c%d IS NULL THEN error(%s)".formatted(names.indexOf(name), Sql.quoted(message)));
     }
     // Without the OFFSET, DuckDB could test rows that a join or a filter drops.
     return table.required.isEmpty()
         ? query
-        : "SELECT * FROM (SELECT * FROM (%s) OFFSET 0) WHERE CASE%s ELSE true END".formatted(query, tests);
+        : "SELECT * FROM (SELECT * FROM (%s) OFFSET 0) WHERE CASE%s ELSE true END"
+            .formatted(query, tests);
   }
 
   private String withFixedColumns(String query) {

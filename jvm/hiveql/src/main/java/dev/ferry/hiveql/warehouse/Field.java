@@ -31,7 +31,9 @@ public record Field(String name, String type, String comment) {
             .map(
                 each ->
                     new Field(
-                        each.getFieldName(), each.getFieldObjectInspector().getTypeName(), each.getFieldComment()))
+                        each.getFieldName(),
+                        each.getFieldObjectInspector().getTypeName(),
+                        each.getFieldComment()))
             .toList();
   }
 
