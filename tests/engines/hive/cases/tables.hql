@@ -118,3 +118,12 @@ SET hive.exec.compress.output=true; SET mapreduce.output.fileoutputformat.compre
 CREATE FUNCTION lasting AS 'fn.Functions$Tag' USING JAR '${hivevar:jar}'; SELECT lasting('a'), default.lasting(1); DROP FUNCTION lasting;
 CREATE TEMPORARY FUNCTION brief AS 'fn.Functions$Tag'; DROP TEMPORARY FUNCTION brief; SELECT brief('a');
 CREATE TEMPORARY FUNCTION classless AS 'fn.Absent';
+
+-- What a partition keeps, and how its folder is named.
+CREATE TABLE k_text (a INT, b STRING) PARTITIONED BY (p STRING); INSERT INTO k_text PARTITION (p='x') VALUES (1,'a'); ALTER TABLE k_text ADD COLUMNS (c INT); INSERT OVERWRITE TABLE k_text PARTITION (p='x') VALUES (2,'b',3); INSERT INTO k_text PARTITION (p='y') VALUES (4,'c',5); SELECT * FROM k_text;
+CREATE TABLE k_parquet (a INT, b STRING) PARTITIONED BY (p STRING) STORED AS PARQUET; INSERT INTO k_parquet PARTITION (p='x') VALUES (1,'a'); ALTER TABLE k_parquet ADD COLUMNS (c INT); INSERT INTO k_parquet PARTITION (p='x') VALUES (2,'b',3); SELECT * FROM k_parquet;
+CREATE TABLE k_moved (a STRING, b STRING); INSERT INTO k_moved VALUES ('1','2'); ALTER TABLE k_moved CHANGE b b STRING FIRST; SELECT b FROM k_moved; ALTER TABLE k_moved REPLACE COLUMNS (x STRING); SELECT * FROM k_moved;
+CREATE TABLE k_typed (a INT) PARTITIONED BY (t TIMESTAMP, d DOUBLE, c CHAR(3), b BOOLEAN, x DECIMAL(5,2)); INSERT INTO k_typed SELECT 1, TIMESTAMP '2020-01-01 10:00:00', 1, 'a', false, 1.5; INSERT INTO k_typed SELECT 2, NULL, NULL, NULL, NULL, NULL; SHOW PARTITIONS k_typed; SELECT * FROM k_typed;
+CREATE TABLE k_uncast (a INT) PARTITIONED BY (p INT); ALTER TABLE k_uncast ADD PARTITION (p='03'); INSERT INTO k_uncast PARTITION (p) SELECT 1, '04'; INSERT INTO k_uncast PARTITION (p) SELECT 1, 'x';  SHOW PARTITIONS k_uncast; SELECT * FROM k_uncast;
+CREATE TABLE k_csv (a INT, b STRING) ROW FORMAT SERDE 'org.apache.hadoop.hive.serde2.OpenCSVSerde'; DESC k_csv;
+CREATE TABLE k_required (a INT NOT NULL, b INT); INSERT INTO k_required VALUES (1, 2); SELECT * FROM k_required;

@@ -61,7 +61,7 @@ final class Repair {
         table.partitions.putAll(found);
       }
       if (drops) {
-        lost.forEach(table.partitions::remove);
+        table.partitions.keySet().removeAll(Set.copyOf(lost));
       }
       change.commit(() -> change.put(table));
       report("Partitions not in metastore:", found.keySet());

@@ -132,7 +132,8 @@ record ShowCreate(Store store, Listing out) {
   /** With no control character. */
   static String escaped(String text) {
     StringBuilder escaped = new StringBuilder();
-    for (char each : text.toCharArray()) {
+    for (int i = 0; i < text.length(); i++) {
+      char each = text.charAt(i);
       escaped.append(
           switch (each) {
             case '\\' -> "\\\\";

@@ -28,6 +28,8 @@ public interface TableFormat {
   Source source(Table table) throws IOException;
 
   /**
+   * Commits the rows of an INSERT.
+   *
    * @param query gives the carriers of all the columns as c0, c1 and so on, the partitions' last
    * @param fixed the values that the statement names for the first partition columns
    */
