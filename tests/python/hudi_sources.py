@@ -46,6 +46,15 @@ def rider(number, version=1):
     }
 
 
+def flat(row):
+    """Without its nested columns. ferry writes such tables by another path."""
+    return {name: value for name, value in row.items() if name not in ("tags", "counts", "place")}
+
+
+def as_arrow(rows):
+    return pa.Table.from_pylist(rows, SCHEMA).select(list(rows[0]))
+
+
 def write_source(folder, rows, name="000000_0", int96=True):
     """Partitioned by city and day, which only the folders' names have."""
     for city, day in {(row["city"], row["day"]) for row in rows}:
@@ -53,7 +62,7 @@ def write_source(folder, rows, name="000000_0", int96=True):
         path = folder / f"city={CITIES[city]}" / f"day={day}" / name
         path.parent.mkdir(parents=True)
         pq.write_table(
-            pa.Table.from_pylist(own, SCHEMA).drop(["city", "day"]),
+            as_arrow(own).drop(["city", "day"]),
             path,
             use_deprecated_int96_timestamps=int96,
             store_schema=False,
@@ -63,7 +72,7 @@ def write_source(folder, rows, name="000000_0", int96=True):
 
 def write_batch(path, rows, deleted=()):
     """`deleted` are rows too."""
-    table = pa.Table.from_pylist([*rows, *deleted], SCHEMA)
+    table = as_arrow([*rows, *deleted])
     flags = pa.array([False] * len(rows) + [True] * len(deleted))
     pq.write_table(table.append_column("_hoodie_is_deleted", flags) if deleted else table, path)
     return path

@@ -7,7 +7,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from engine_jars import BRIEF
-from hudi_sources import PATTERN, SCHEMA, by_id, read, rider, sets, write_batch, write_source
+from hudi_sources import PATTERN, SCHEMA, by_id, flat, read, rider, sets, write_batch, write_source
 from hudi_spark import spark_session
 from metastore_server import Metastore
 
@@ -79,7 +79,8 @@ def spark(ferry_path, metastore, tmp_path_factory):
 
 def rows_of(frame, folder):
     """Through Parquet, so that both sides' values have the same Python types."""
-    frame.select(*SCHEMA.names).write.mode("overwrite").parquet(str(folder / "from-spark"))
+    names = [name for name in SCHEMA.names if name in frame.columns]
+    frame.select(*names).write.mode("overwrite").parquet(str(folder / "from-spark"))
     return by_id(pq.read_table(folder / "from-spark").to_pylist())
 
 
@@ -98,14 +99,15 @@ def spark_upserts(spark, batch, table, needs=None):
     frame.write.format("hudi").options(**options).mode("append").save(str(table))
 
 
-def take_turns(spark, cli, folder, table, needs=None):
-    """The table holds FIRST."""
-    wanted = {row["id"]: row for row in FIRST}
+def take_turns(spark, cli, folder, table, needs=None, shape=dict):
+    """The table holds FIRST, each row as `shape` gives it."""
+    wanted = {row["id"]: shape(row) for row in FIRST}
 
     def check():
         assert rows_of(spark.read.format("hudi").load(str(table)), folder) == by_id(wanted.values())
 
     def batch(rows, deleted=()):
+        rows = [*map(shape, rows)]
         for row in rows:
             if row["version"] >= wanted.get(row["id"], row)["version"]:
                 wanted[row["id"]] = row
@@ -137,6 +139,13 @@ def test_spark_and_ferry_take_turns_on_a_bootstrapped_table(spark, cli, tmp_path
     source = write_source(tmp_path / "source", FIRST, **files)
     cli("hudi", "bootstrap", "--mode", mode, *sets(*settings), source, "t")
     take_turns(spark, cli, tmp_path, tmp_path / "t", SPARKS_OPTIONS.get(kind))
+
+
+@pytest.mark.parametrize(("mode", "kind"), [("FULL_RECORD", "mor"), ("METADATA_ONLY", "cow")])
+def test_spark_and_ferry_take_turns_on_a_flat_table(spark, cli, tmp_path, mode, kind):
+    source = write_source(tmp_path / "source", [*map(flat, FIRST)], **AS_SPARK)
+    cli("hudi", "bootstrap", "--mode", mode, *sets(*KEYS, f"type={kind}"), source, "t")
+    take_turns(spark, cli, tmp_path, tmp_path / "t", WITH_METADATA, flat)
 
 
 def test_spark_and_ferry_take_turns_on_a_table_of_ferry_hive(spark, cli, tmp_path):

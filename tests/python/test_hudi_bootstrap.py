@@ -11,7 +11,18 @@ import pyarrow.parquet as pq
 import pytest
 
 from commands import write
-from hudi_sources import PATTERN, by_id, fingerprint, read, rider, sets, write_batch, write_source
+from hudi_sources import (
+    PATTERN,
+    as_arrow,
+    by_id,
+    fingerprint,
+    flat,
+    read,
+    rider,
+    sets,
+    write_batch,
+    write_source,
+)
 from hudi_writes import apaches, fetched_hudi, timeline, upkeep, write_rows  # noqa: F401
 
 ROWS = [rider(number) for number in range(12)]
@@ -73,12 +84,16 @@ def test_files_stay_where_they_are_and_take_upserts(bootstrap, tmp_path, kind):
 
 
 def test_a_pattern_chooses_each_partitions_mode(bootstrap, tmp_path):
-    write_source(tmp_path / "source", ROWS)
+    rows = [*map(flat, ROWS)]
+    write_source(tmp_path / "source", rows)
     done = bootstrap("FULL_RECORD", *KEYS, *sets(PATTERN + "=city=Oslo/.*"), table="lake/t")
     assert "4 rewritten, 8 left in place" in done.stdout
     widths = own_columns(tmp_path / "lake/t")
-    assert widths == {path: 10 if path.startswith("city=Oslo") else 0 for path in widths}
-    assert read(tmp_path / "lake/t") == ROWS
+    assert widths == {path: 7 if path.startswith("city=Oslo") else 0 for path in widths}
+    assert read(tmp_path / "lake/t") == rows
+    rows[0], rows[4] = flat(rider(0, 2)), flat(rider(4, 3))
+    write_rows(tmp_path / "lake/t", as_arrow([rows[0], rows[4]]))
+    assert read(tmp_path / "lake/t") == rows
 
 
 def test_a_folders_name_is_read_however_it_is_escaped(bootstrap, tmp_path):

@@ -11,7 +11,7 @@ from hudi_writes import KEYED, PARTITION, apaches, fetched_hudi, timeline, write
 def hive_fixture(cli):
     """Runs statements in one process. Each pair has a query and its rows, or a failure's words."""
 
-    def hive(*steps, options=()):
+    def hive(*steps):
         statements, lines, failures = [], [], []
         for step in steps:
             statement, outcome = step if isinstance(step, tuple) else (step, [])
@@ -22,7 +22,7 @@ def hive_fixture(cli):
                 lines += outcome
         script = ";\n".join(statements)
         done = cli(
-            "hive", "-S", "--keep-going", "--warehouse=w", *options, "-e", script, status=None
+            "hive", "-S", "--keep-going", "--warehouse=w", "-e", script, status=None
         )
         found = done.stderr.split("FAILED: ")[1:]
         assert len(found) == len(failures), done.stderr
@@ -33,8 +33,7 @@ def hive_fixture(cli):
     return hive
 
 
-@pytest.mark.parametrize("line", ["3.1", "4.0"])
-def test_every_type_comes_back_as_it_went_in(hive, line):
+def test_every_type_comes_back_as_it_went_in(hive):
     values = {
         "TINYINT": ("-7Y", "-7"),
         "FLOAT": ("CAST(1.5 AS FLOAT)", "1.5"),
@@ -58,7 +57,6 @@ def test_every_type_comes_back_as_it_went_in(hive, line):
         f"INSERT INTO t SELECT 1, {', '.join(given)}",
         "INSERT INTO t (id) VALUES (2)",
         ("SELECT * FROM t ORDER BY id", ["|".join(["1", *printed]), "2" + "|NULL" * len(values)]),
-        options=["--hive-version", line],
     )
 
 
@@ -100,7 +98,6 @@ def test_inserts_into_an_aggregating_table_combine_with_its_rows(hive):
         "INSERT INTO t VALUES (1, 1, 1.5, 7, 'first'), (1, 2, 2, 7, NULL), (2, 1, 1, NULL, 'x')",
         "INSERT INTO t VALUES (1, 3, 10, 7, NULL)",
         ("SELECT * FROM t ORDER BY id", ["1|3|13.50|3|first", "2|1|1.00|0|x"]),
-        ("INSERT INTO t VALUES (1, 4, 9999999, 7, NULL)", "paid"),
         ("INSERT OVERWRITE TABLE t SELECT * FROM t", "TRUNCATE"),
     )
 

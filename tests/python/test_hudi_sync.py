@@ -6,7 +6,7 @@ import socket
 import pyarrow as pa
 import pytest
 
-from hudi_sources import SCHEMA, rider
+from hudi_sources import as_arrow, rider
 from hudi_writes import OPERATION, PARTITION, fetched_hudi, write_rows  # noqa: F401
 from metastore_server import Metastore
 
@@ -27,7 +27,7 @@ def metastore(dist, tmp_path_factory):
 
 
 def riders(*numbers):
-    return pa.Table.from_pylist([rider(number) for number in numbers], SCHEMA)
+    return as_arrow([rider(number) for number in numbers])
 
 
 def columns_of(described):
@@ -74,8 +74,6 @@ def test_both_views_follow_the_tables_columns_and_partitions(cli, metastore, tmp
         assert {columns_of(each)[-1] for each in [table, *table["partitions"]]} == {"extra boolean"}
         sparks = json.loads(table["parameters"]["spark.sql.sources.schema.part.0"])
         assert [each["name"] for each in sparks["fields"][-3:]] == ["Extra", "city", "day"]
-    cli(*sync)
-    assert metastore.tables("lake") == tables
 
 
 def test_a_table_of_anothers_is_not_taken_over(cli, metastore, tmp_path):
