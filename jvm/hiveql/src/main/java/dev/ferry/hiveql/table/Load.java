@@ -3,6 +3,7 @@ package dev.ferry.hiveql.table;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.ferry.hiveql.format.FileFormat;
+import dev.ferry.hiveql.syntax.Line;
 import dev.ferry.hiveql.syntax.Node;
 import dev.ferry.hiveql.syntax.Refusal;
 import dev.ferry.hiveql.warehouse.Change;
@@ -83,7 +84,10 @@ final class Load {
     if (!Files.isRegularFile(file)) {
       throw new Refusal("LOAD DATA takes files, and " + file + " is none");
     }
-    if (table.buckets.any() && !file.getFileName().toString().matches("\\d+_\\d+.*")) {
+    // Without its check, Hive 2 takes the files for buckets in the order of their names.
+    boolean takesAnyName =
+        Line.CURRENT == Line.V2_3 && !store.conf.getBoolean("hive.strict.checks.bucketing", true);
+    if (table.buckets.any() && !takesAnyName && !file.getFileName().toString().matches("\\d+_\\d+.*")) {
       throw new Refusal(
           table.name
               + " has buckets, and takes only files named as they are, such as 000000_0. Load"
