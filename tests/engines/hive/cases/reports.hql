@@ -97,3 +97,48 @@ CREATE TABLE r_scd (id INT, name STRING) STORED AS ORC; INSERT INTO r_scd VALUES
 CREATE TABLE r_typed (a ARRAY<BIGINT>, m MAP<STRING,STRING>, s STRUCT<x:INT,y:STRING>); INSERT INTO r_typed SELECT array(1L), map('k', 'v'), named_struct('x', 1, 'y', 'z'); INSERT INTO r_typed SELECT if(false, array(0L), NULL), str_to_map('a:b'), st FROM nested WHERE n = 1; SELECT * FROM r_typed;
 CREATE TABLE r_numbered AS SELECT who, n, nth(who) r FROM (SELECT who, n FROM events DISTRIBUTE BY who SORT BY who, n) t; SELECT * FROM r_numbered;
 CREATE TABLE r_one (w STRING, c STRING); CREATE TABLE r_two (n INT); FROM (SELECT who, n FROM events CLUSTER BY who, n) t INSERT INTO r_one SELECT runs(who, n) INSERT INTO r_two SELECT nth(who); SELECT * FROM r_one; SELECT max(n) FROM r_two;
+-- A constant decimal has its type's scale only if Hive runs a job.
+SELECT 2.50 * 2, 100.00 / 8, cast(3 AS DECIMAL(5,2)) FROM dept WHERE dept = 10;
+SELECT 2.50 * 2, 100.00 / 8, cast(3 AS DECIMAL(5,2)), count(*) FROM dept;
+SELECT 2.50 * 2, 100.00 / 8, cast(3 AS DECIMAL(5,2)), title FROM dept WHERE dept = 10 ORDER BY title;
+SELECT cast(0 AS DECIMAL(7,2)) x FROM dept WHERE dept = 10 UNION ALL SELECT pay FROM emp WHERE id = 1;
+SELECT DISTINCT cast(3 AS DECIMAL(5,2)), city FROM dept;
+SELECT x, id FROM (SELECT cast(3 AS DECIMAL(5,2)) x, id FROM emp e JOIN dept d ON e.dept = d.dept) t;
+-- Differs: Hive prints the constant in place of a column that equals it.
+SELECT pay FROM emp WHERE pay = 5000;
+-- Mixed types, and windows over them
+SELECT id, concat_ws(',', collect_list(name) OVER (ORDER BY id ROWS BETWEEN 2 PRECEDING AND CURRENT ROW)) FROM emp;
+SELECT id, sum(cast(pay AS DOUBLE)) OVER (ORDER BY id ROWS 1 PRECEDING), avg(pay) OVER (ORDER BY id ROWS 1 PRECEDING), sum(cast(id AS FLOAT) / 10) OVER (ORDER BY id ROWS BETWEEN 1 PRECEDING AND 1 FOLLOWING) FROM emp;
+SELECT id, sum(pay) OVER (ORDER BY id ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), max(id) OVER (ORDER BY id ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), count(*) OVER (ORDER BY id ROWS BETWEEN 1 FOLLOWING AND UNBOUNDED FOLLOWING) FROM emp;
+SELECT id, sum(id) OVER (PARTITION BY dept ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING), count(id) OVER (PARTITION BY dept ORDER BY pay DESC) FROM emp;
+SELECT id, lag(pay, 1, 0.005) OVER (ORDER BY id), lag(id, 1, 2.5) OVER (ORDER BY id), lead(name, 1, 7) OVER (ORDER BY id), lag(id, 1, NULL) OVER (ORDER BY id) FROM emp;
+SELECT id, lead(hired, 1, '9999-12-31') OVER (ORDER BY id) FROM emp;
+SELECT id, lead(hired, 1, DATE '9999-12-31') OVER (ORDER BY id) FROM emp;
+SELECT id, stddev(pay) OVER (PARTITION BY dept), variance(id) OVER (ORDER BY id) FROM emp;
+SELECT dept, corr(id, pay), covar_pop(id, pay), percentile_approx(pay, array(0.1, 0.9), 100) FROM emp GROUP BY dept;
+SELECT sum(id / 10), sum(cast(pay AS DOUBLE) / 7), avg(id / 3) FROM emp;
+SELECT dept, collect_list(name), collect_set(boss) FROM emp GROUP BY dept;
+SELECT collect_set(s) FROM emp LATERAL VIEW explode(skills) t AS s;
+SELECT id, row_number() OVER (PARTITION BY dept ORDER BY hired) FROM emp WHERE id <> 3;
+SELECT upper(name) AS name, count(*) FROM emp GROUP BY upper(name) ORDER BY name;
+SELECT upper(name) AS name, count(*) FROM emp GROUP BY upper(name) HAVING name = 'BO';
+SELECT e.name FROM emp e WHERE e.name > 'B' AND e.id BETWEEN '2' AND 10 ORDER BY e.name DESC;
+SELECT id FROM emp WHERE hired = '2020-07-15 00:00:00' OR hired > '2024-1-1';
+SELECT id FROM emp WHERE year(hired) = '2020' AND month(hired) IN ('07') AND pay <> '';
+SELECT id, dept = '10.0', dept > '9', name = 0, name <> 0, hired > 20200101 FROM emp;
+SELECT id, CASE dept WHEN '10' THEN 'a' WHEN 20.0 THEN 'b' END FROM emp;
+SELECT id, CASE WHEN pay > 3000 THEN pay ELSE NULL END + 1, CASE WHEN id = 1 THEN 1.5 WHEN id = 2 THEN 2 ELSE 1e0 END, CASE WHEN id = 1 THEN cast(name AS VARCHAR(2)) ELSE 'long text' END FROM emp;
+SELECT round(2.50), round(pay), round(pay, 5), cast(1 AS DECIMAL(10,4)) / 3, 1.0 * 2, 2.50 + 0, 0.1 + 0.2, 10 / 4.0, 1.10, -0.50, cast(1.10 AS STRING), concat(pay, '') FROM emp WHERE id < 3;
+SELECT 1.10, 2.50 * 2, 100.00 / 8, cast(3 AS DECIMAL(5,2)), if(true, 1.50, 2), coalesce(NULL, 1.50), array(1.50, 2), sum(1.50) FROM dept;
+SELECT x, y FROM (SELECT 1.50 x, cast(2 AS DECIMAL(6,3)) y FROM emp WHERE id = 1) t;
+SELECT id, hired FROM emp WHERE id = '1' AND hired = '2019-03-01';
+SELECT count(*), sum(pay) FROM emp WHERE false GROUP BY dept;
+SELECT max(id) - min(id), count(*) = count(pay), sum(pay) IS NULL FROM emp WHERE 1 = 2;
+SELECT t.* FROM (SELECT e.id, d.* FROM emp e LEFT JOIN dept d ON e.dept = d.dept) t WHERE t.title IS NULL;
+SELECT id FROM emp WHERE dept NOT IN (SELECT dept FROM dept WHERE city = 'Oslo') OR dept IS NULL;
+SELECT a.id FROM emp a WHERE a.pay > (SELECT avg(b.pay) FROM emp b WHERE b.dept = a.dept);
+SELECT posexplode(split('a b', ' ')) AS (i, w) FROM dept WHERE dept = 20;
+SELECT inline(array(named_struct('A', 1, 'b', array(2))));
+SELECT t.* FROM emp LATERAL VIEW parse_url_tuple(concat('http://h.example/', name, '?k=', id), 'PATH', 'QUERY:k') t AS p, k WHERE id < 3;
+SELECT m, count(*) FROM (SELECT n, str_to_map('z:1,a:2') m FROM nested) t GROUP BY m;
+SELECT l.n, l.m FROM nested l JOIN emp e ON l.n = e.id ORDER BY l.n;

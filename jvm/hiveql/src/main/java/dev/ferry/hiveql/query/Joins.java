@@ -48,6 +48,7 @@ final class Joins {
     if (kind == null) {
       throw Refusal.unsupported(join, Select.spelled(join));
     }
+    context.values().markAsJob();
     Relation left = From.source(join.child(0), query, context);
     Relation right = From.source(join.child(1), query, context);
     List<Named> both = beside(left.columns(), right.columns(), join.child(1));

@@ -90,7 +90,9 @@ public final class Plan implements AutoCloseable {
 
   /** A SELECT of one VARCHAR, each row as Hive's command prints it. */
   public String lines() {
-    Scalar line = Scalar.line(new Expressions(selection.values()), "NULL");
+    List<ExprNodeDesc> printed =
+        selection.values().stream().map(context.values()::printed).toList();
+    Scalar line = Scalar.line(new Expressions(printed), "NULL");
     Relation input = selection.input();
     // Volatile, or DuckDB would compute a row of constants even where there is none.
     context.values().runsOnEachRow(line.expressions(), input);

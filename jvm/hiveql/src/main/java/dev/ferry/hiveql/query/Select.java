@@ -116,10 +116,18 @@ final class Select {
     List<Node> aggregators =
         Stream.concat(users.stream(), Stream.of(having, windows).filter(Objects::nonNull)).toList();
     Stage grouped = Grouping.of(stage, insert, aggregators, context);
+    if (!grouped.equals(stage) || insert.contains(Select::needsJob)) {
+      context.values().markAsJob();
+    }
     if (having != null && grouped.equals(stage)) {
       throw new Refusal(having, "HAVING specified without GROUP BY");
     }
     return filter(Windows.of(filter(grouped, having), windows, users, context), qualify);
+  }
+
+  private static boolean needsJob(Node node) {
+    return node.is(Ordering.CLAUSES)
+        || node.is("TOK_SELECTDI", "TOK_WINDOWSPEC", "TOK_SUBQUERY_EXPR");
   }
 
   /** HAVING or QUALIFY, which may use the select list's aliases. */

@@ -31,6 +31,7 @@ final class Values {
 
   private final boolean usesOperators;
   private boolean needsOneThread;
+  private boolean isJob;
 
   Values(boolean usesOperators) {
     this.usesOperators = usesOperators;
@@ -52,6 +53,18 @@ final class Values {
   /** Makes each function of the statement meet all its rows in order, on one instance. */
   void keepOrder() {
     needsOneThread = true;
+  }
+
+  /** Notes that Hive would run the statement as a job, and not just fetch its rows. */
+  void markAsJob() {
+    isJob = true;
+  }
+
+  /** A job's rows are printed from a file, so that a constant decimal too has its type's scale. */
+  ExprNodeDesc printed(ExprNodeDesc value) {
+    return isJob && Kinds.is(value.getTypeInfo(), "DECIMAL") && Slot.constantOf(value) != null
+        ? inline(sql(value), value.getTypeInfo()).column()
+        : value;
   }
 
   Slot newSlot(TypeInfo type) {

@@ -87,7 +87,9 @@ final class Load {
     // Without its check, Hive 2 takes the files for buckets in the order of their names.
     boolean takesAnyName =
         Line.CURRENT == Line.V2_3 && !store.conf.getBoolean("hive.strict.checks.bucketing", true);
-    if (table.buckets.any() && !takesAnyName && !file.getFileName().toString().matches("\\d+_\\d+.*")) {
+    if (table.buckets.any()
+        && !takesAnyName
+        && !file.getFileName().toString().matches("\\d+_\\d+.*")) {
       throw new Refusal(
           table.name
               + " has buckets, and takes only files named as they are, such as 000000_0. Load"
