@@ -101,6 +101,7 @@ def test_odd_text_is_read_as_in_hive_with_a_warning(hive, tmp_path):
     write(tmp_path, "latin/_SUCCESS", "no row\n")
     write(tmp_path, "latin/deeper/empty", "")
     write(tmp_path, "latin/deeper/rows", "b\n")
+    write(tmp_path, "days/rows", "\n\\N\nJan 5, 2026\nsoon\n")
     write(tmp_path, "broken/rows", "this is not ORC, whatever the table says\n")
     hive.check(
         [
@@ -108,12 +109,16 @@ def test_odd_text_is_read_as_in_hive_with_a_warning(hive, tmp_path):
             ("SELECT * FROM latin", ["caf\ufffd", "b"]),
             ("ALTER TABLE latin SET SERDEPROPERTIES ('serialization.encoding'='ISO-8859-1')", []),
             ("SELECT * FROM latin", ["café", "b"]),
+            (external("days", "d DATE"), []),
+            ("SELECT * FROM days", ["NULL"] * 4),
             (r"CREATE TABLE split AS SELECT 'a\nb' s", []),
             (external("broken", "s STRING", "STORED AS ORC"), []),
             ("SELECT * FROM broken", f"cannot read {tmp_path}/broken/rows"),
         ]
     )
     assert hive.messages.count("has bytes that are not UTF-8") == 1
+    assert hive.messages.count("such cells are NULL") == 1
+    assert "days/rows has 'Jan 5, 2026' in the date column d" in hive.messages
     assert hive.messages.count("has a line break") == 1
 
 

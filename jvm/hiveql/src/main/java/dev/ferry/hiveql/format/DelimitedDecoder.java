@@ -1,7 +1,10 @@
 package dev.ferry.hiveql.format;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Consumer;
 import org.apache.hadoop.hive.serde2.Deserializer;
 import org.apache.hadoop.hive.serde2.SerDeException;
 import org.apache.hadoop.hive.serde2.lazy.objectinspector.LazySimpleStructObjectInspector;
@@ -12,6 +15,8 @@ import org.apache.hadoop.io.Writable;
 
 /** LazySimpleSerDe's rows, cut only as far as the last column that is wanted. */
 final class DelimitedDecoder implements Decoder {
+  private static final int SHOWN_BYTES = 40;
+
   private final byte separator;
   private final byte[] nullText;
 
@@ -19,9 +24,13 @@ final class DelimitedDecoder implements Decoder {
   private final TextCell[] cells;
 
   private final int[] places;
+  private final List<? extends StructField> fields;
+  private final Consumer<String> warn;
+  private boolean hasWarned;
 
   /** Null if the table has a setting, such as an escape, that only the SerDe itself follows. */
-  static Decoder of(Deserializer serde, Layout layout, List<TypeInfo> types, int[] wanted)
+  static Decoder of(
+      Deserializer serde, Layout layout, List<TypeInfo> types, int[] wanted, Consumer<String> warn)
       throws SerDeException {
     if (!layout.isDelimited()
         || layout.property("serialization.encoding") != null
@@ -38,13 +47,15 @@ final class DelimitedDecoder implements Decoder {
         !row.isEscaped()
             && !row.getLastColumnTakesRest()
             && own.equals(types.stream().map(TypeInfo::getTypeName).toList());
-    return isPlain ? new DelimitedDecoder(row, wanted) : null;
+    return isPlain ? new DelimitedDecoder(row, wanted, warn) : null;
   }
 
-  private DelimitedDecoder(LazySimpleStructObjectInspector row, int[] wanted) {
+  private DelimitedDecoder(
+      LazySimpleStructObjectInspector row, int[] wanted, Consumer<String> warn) {
+    this.warn = warn;
     separator = row.getSeparator();
     nullText = row.getNullSequence().copyBytes();
-    List<? extends StructField> fields = row.getAllStructFieldRefs();
+    fields = row.getAllStructFieldRefs();
     int count = Arrays.stream(wanted).filter(column -> column < fields.size()).max().orElse(-1) + 1;
     cells = new TextCell[count];
     places = new int[count];
@@ -65,11 +76,27 @@ final class DelimitedDecoder implements Decoder {
       int end = Bytes.find(bytes, start, length, separator, separator);
       TextCell cell = cells[column];
       if (cell != null) {
-        row[places[column]] =
-            start > length || isNull(bytes, start, end) ? null : cell.read(bytes, start, end);
+        boolean isAbsent = start > length || isNull(bytes, start, end);
+        Object value = isAbsent ? null : cell.read(bytes, start, end);
+        if (value == null && !isAbsent && end > start && !hasWarned) {
+          warnOf(
+              fields.get(column),
+              new String(bytes, start, Math.min(end - start, SHOWN_BYTES), UTF_8));
+        }
+        row[places[column]] = value;
       }
       start = end + 1;
     }
+  }
+
+  private void warnOf(StructField column, String cell) {
+    hasWarned = true;
+    warn.accept(
+        "has '%s' in the %s column %s. As in Hive, such cells are NULL"
+            .formatted(
+                cell.replaceAll("\\p{Cntrl}", " "),
+                column.getFieldObjectInspector().getTypeName(),
+                column.getFieldName()));
   }
 
   private boolean isNull(byte[] bytes, int start, int end) {

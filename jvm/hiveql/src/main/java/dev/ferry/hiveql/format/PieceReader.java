@@ -75,7 +75,7 @@ final class PieceReader implements Closeable {
             ? layout.newDelimitedSerDe()
             : layout.newSerDe(job(layout), layout.properties());
     List<TypeInfo> types = scan.types().subList(0, scan.stored());
-    decoder = DelimitedDecoder.of(serde, layout, types, wanted);
+    decoder = DelimitedDecoder.of(serde, layout, types, wanted, fault -> warn("cell", fault));
     if (decoder == null) {
       decoder = new SerDeDecoder(serde, types, wanted);
     }
@@ -128,13 +128,17 @@ final class PieceReader implements Closeable {
     byte[] mended = decoded.getBytes(UTF_8);
     if (!Arrays.equals(mended, 0, mended.length, text.getBytes(), 0, text.getLength())) {
       text.set(mended, 0, mended.length);
-      if (!scan.hasWarned().getAndSet(true)) {
-        System.err.println(
-            "ferry: warning: "
-                + piece.file()
-                + " has bytes that are not UTF-8, which are read as U+FFFD. Name its encoding in"
-                + " the SerDe property serialization.encoding");
-      }
+      warn(
+          "encoding",
+          "has bytes that are not UTF-8, which are read as U+FFFD. Name its encoding in the SerDe"
+              + " property serialization.encoding");
+    }
+  }
+
+  /** Once in a scan for each kind. */
+  private void warn(String kind, String fault) {
+    if (scan.warned().add(kind)) {
+      System.err.println("ferry: warning: " + piece.file() + " " + fault);
     }
   }
 

@@ -14,7 +14,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
@@ -56,7 +56,8 @@ public final class TableReader {
     }
     List<String> selects = parquet.selects(pieces);
     if (!pieces.isEmpty()) {
-      Scan scan = new Scan(types, table.storage.columns().size(), pieces, new AtomicBoolean());
+      Scan scan =
+          new Scan(types, table.storage.columns().size(), pieces, ConcurrentHashMap.newKeySet());
       selects.add(
           "SELECT * FROM ferry_scan('%s', %s, %d)"
               .formatted(TableCalls.SCAN, shelf.put(scan), pieces.size()));
