@@ -125,7 +125,8 @@ def test_a_table_is_a_table_in_sql(cli, spark_table, tmp_path):
         SELECT arrayField[1].arr_struct_f1 AS colour FROM 'it''s' WHERE id = 4;
         SELECT max(_hoodie_commit_time) AS last
           FROM read_hudi('it''s', as_of := {FIRST}, meta_columns := true);
-        SELECT sum(a.id) AS ids FROM read_hudi('it''s', since := '{FIRST}') a JOIN 'it''s' USING (id);
+        SELECT sum(a.id) AS ids
+          FROM read_hudi('it''s', since := '{FIRST}') a JOIN 'it''s' USING (id);
         FROM read_hudi('absent');"""
     done = cli("sql", "--format", "jsonl", "-c", script, status=1)
     found = [json.loads(line) for line in done.stdout.splitlines()]

@@ -392,6 +392,24 @@ def test_a_commit_that_would_hide_behind_a_later_instant_is_refused(table):
         write_rows(table, ONE)
 
 
+def test_a_write_completes_a_compaction_that_was_stopped(tmp_path):
+    table = tmp_path / "t"
+    for ts in (1, 2):
+        write_rows(table, ONE | {"ts": [ts]}, KEYED | {"type": "mor"})
+    upkeep("compact", table)
+    (completed,) = (table / ".hoodie").rglob("*.commit")
+    completed.unlink()
+    # Until it completes, a marker stands for each of its files.
+    markers = table / ".hoodie" / ".temp" / completed.name[:17]
+    markers.mkdir()
+    for path in table.glob(f"*_{markers.name}.parquet"):
+        (markers / f"{path.name}.marker.MERGE").touch()
+    assert ours(table, "ts") == [{"ts": 2}]
+    write_rows(table, ONE | {"ts": [3]})
+    assert {line["state"] for line in timeline(table)} == {"completed"}
+    assert [row["ts"] for row in apaches(table)] == [3]
+
+
 def test_a_writer_with_a_heartbeat_is_not_rolled_back(table):
     pending = str(int(write_rows(table, ONE, KEYED)["instant"]) + 1)
     (table / ".hoodie" / "timeline" / f"{pending}.commit.requested").touch()

@@ -25,6 +25,7 @@ public final class Adopt {
     types = SqlType.struct(spec.list("columns"), given.subList(1, given.size()));
   }
 
+  @SuppressWarnings("DoNotCallSuggester") // Only ferry calls it.
   public Iterable<Long> evaluate(TextView spec, Object... row) {
     throw Faults.usage("the query must give no rows");
   }

@@ -4,6 +4,7 @@ import dev.ferry.hudi.table.Faults;
 import dev.ferry.hudi.table.Setting;
 import dev.ferry.hudi.table.Spec;
 import dev.ferry.hudi.table.Table;
+import dev.ferry.hudi.write.Compactions;
 import dev.ferry.hudi.write.Progress;
 import dev.ferry.hudi.write.TableLock;
 import dev.ferry.hudi.write.Target;
@@ -15,7 +16,6 @@ import java.util.List;
 import java.util.function.Function;
 import org.apache.hudi.avro.model.HoodieCleanMetadata;
 import org.apache.hudi.common.model.HoodieCommitMetadata;
-import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.util.Option;
 
 /** Hudi's table services, each of which gives lines for the user. SPEC has table and settings. */
@@ -55,25 +55,17 @@ public final class Upkeep {
   private static List<String> compactAll(Writer writer) {
     List<String> lines = new ArrayList<>();
     if (writer.settings().is(Setting.TYPE, "MERGE_ON_READ")) {
-      for (HoodieInstant pending :
-          writer
-              .table()
-              .meta()
-              .getActiveTimeline()
-              .filterPendingCompactionTimeline()
-              .getInstants()) {
-        lines.add(compactOne(writer, pending.requestedTime()));
-      }
+      Compactions.pending(writer.table()).forEach(each -> lines.add(compactOne(writer, each)));
       writer
           .client()
-          .scheduleCompaction(Option.empty())
+          .scheduleCompaction(Option.of(Compactions.SIGNATURE))
           .ifPresent(instant -> lines.add(compactOne(writer, instant)));
     }
     return lines;
   }
 
   private static String compactOne(Writer writer, String instant) {
-    HoodieCommitMetadata done = writer.client().compact(instant, true).getCommitMetadata().get();
+    HoodieCommitMetadata done = Compactions.run(writer, instant);
     return "Compacted %s as %s."
         .formatted(counted(done.getWriteStats().size(), "file group"), instant);
   }

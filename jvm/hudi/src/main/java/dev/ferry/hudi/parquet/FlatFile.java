@@ -17,6 +17,7 @@ import org.apache.parquet.column.page.DictionaryPage;
 import org.apache.parquet.column.page.PageWriter;
 import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.column.values.ValuesWriter;
+import org.apache.parquet.compression.CompressionCodecFactory.BytesInputCompressor;
 import org.apache.parquet.hadoop.CodecFactory;
 import org.apache.parquet.hadoop.ColumnChunkPageWriteStore;
 import org.apache.parquet.hadoop.ParquetFileWriter;
@@ -78,9 +79,10 @@ public final class FlatFile implements AutoCloseable {
   }
 
   private void beginGroup() {
+    BytesInputCompressor compressor = codecs.getCompressor(support.codec());
     pages =
         new ColumnChunkPageWriteStore(
-            codecs.getCompressor(support.codec()),
+            compressor,
             type,
             encoding.getAllocator(),
             encoding.getColumnIndexTruncateLength(),

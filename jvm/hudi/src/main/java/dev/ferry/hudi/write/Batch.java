@@ -127,7 +127,7 @@ public final class Batch implements AutoCloseable {
       Schema schema = columns.schema();
       Table table =
           now.table() != null
-              ? now.table()
+              ? Compactions.finishOwn(now.table(), settings)
               : Table.create(
                   spec.table(), Stored.properties(settings, Stored.builder(settings, schema)));
       try (Writer writer = new Writer(table, settings, schema, workers.count)) {

@@ -37,6 +37,7 @@ public final class BatchIds {
     return search(archive.getCommitsTimeline().filterCompletedInstants(), digest(id));
   }
 
+  @SuppressWarnings("deprecation") // The bytes are wanted, whatever their encoding.
   private static String search(HoodieTimeline commits, String digest) {
     return commits
         .getReverseOrderedInstants()

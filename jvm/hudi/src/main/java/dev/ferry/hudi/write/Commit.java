@@ -6,6 +6,7 @@ import dev.ferry.runtime.error.Failure;
 import dev.ferry.runtime.error.Failures;
 import dev.ferry.runtime.error.Status;
 import dev.ferry.runtime.frame.Host;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -59,13 +60,15 @@ public final class Commit implements AutoCloseable {
   /** {@code replaced} has, by partition, the file groups that an overwrite ends. */
   void complete(
       List<HoodieWriteStat> stats, Map<String, String> notes, Map<String, List<String>> replaced) {
+    Map<String, String> signed = new HashMap<>(notes);
+    signed.putAll(Compactions.SIGNATURE);
     try {
       writer
           .client()
           .commitStats(
               instant,
               stats,
-              Option.of(notes),
+              Option.of(signed),
               action,
               replaced,
               Option.of((meta, metadata) -> checkAlone()));
