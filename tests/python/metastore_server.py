@@ -7,15 +7,21 @@ from pathlib import Path
 from engine_jars import BRIEF, fetched, joined
 
 # What the metastore needs besides the jars of ferry's Hive 3.1.
-JARS = """
-    org.apache.hive:hive-standalone-metastore:3.1.3 org.apache.thrift:libthrift:0.9.3
-    org.apache.thrift:libfb303:0.9.3 org.apache.derby:derby:10.14.1.0
-    org.datanucleus:datanucleus-core:4.1.17 org.datanucleus:datanucleus-api-jdo:4.2.4
-    org.datanucleus:datanucleus-rdbms:4.1.19 org.datanucleus:javax.jdo:3.2.0-m3
-    javax.transaction:transaction-api:1.1 com.zaxxer:HikariCP:2.6.1
-    com.jolbox:bonecp:0.8.0.RELEASE io.dropwizard.metrics:metrics-core:3.1.0
-    org.antlr:antlr-runtime:3.5.2
-""".split()
+JARS = [
+    "org.apache.hive:hive-standalone-metastore:3.1.3",
+    "org.apache.thrift:libthrift:0.9.3",
+    "org.apache.thrift:libfb303:0.9.3",
+    "org.apache.derby:derby:10.14.1.0",
+    "org.datanucleus:datanucleus-core:4.1.17",
+    "org.datanucleus:datanucleus-api-jdo:4.2.4",
+    "org.datanucleus:datanucleus-rdbms:4.1.19",
+    "org.datanucleus:javax.jdo:3.2.0-m3",
+    "javax.transaction:transaction-api:1.1",
+    "com.zaxxer:HikariCP:2.6.1",
+    "com.jolbox:bonecp:0.8.0.RELEASE",
+    "io.dropwizard.metrics:metrics-core:3.1.0",
+    "org.antlr:antlr-runtime:3.5.2",
+]
 
 
 class Metastore:

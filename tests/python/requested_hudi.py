@@ -42,9 +42,8 @@ BOOTSTRAPPED = {
 # The metadata table is Spark's default, and slow, so only some kinds have it.
 OLD_LISTS = "parquet.avro.write-old-list-structure"
 WITH_METADATA = {"hoodie.metadata.enable": "true"}
-FOR_INT96 = {
-    "hoodie.write.record.merge.custom.implementation.classes": "org.apache.hudi.DefaultSparkRecordMerger"
-}
+MERGER = "hoodie.write.record.merge.custom.implementation.classes"
+FOR_INT96 = {MERGER: "org.apache.hudi.DefaultSparkRecordMerger"}
 SPARKS_OPTIONS = {
     "unpartitioned": {OLD_LISTS: "false"},  # Its one file has a NULL in a list.
     "copy-on-write": WITH_METADATA,

@@ -11,6 +11,7 @@ from hudi_writes import OPERATION, PARTITION, fetched_hudi, write_rows  # noqa: 
 from metastore_server import Metastore
 
 FORMATS = "org.apache.hudi.hadoop."
+NULL = "__HIVE_DEFAULT_PARTITION__"
 SETTINGS = {
     "primaryKey": "id",
     PARTITION: "city,day",
@@ -60,7 +61,7 @@ def test_both_views_follow_the_tables_columns_and_partitions(cli, metastore, tmp
         assert {each["values"][0]: each["sd"]["location"] for each in table["partitions"]} == {
             "Oslo": f"file:{folder}/city=Oslo/day=2024-01-01",
             "a b/c": f"file:{folder}/city=a b%2Fc/day=2024-01-02",
-            "__HIVE_DEFAULT_PARTITION__": f"file:{folder}/city=__HIVE_DEFAULT_PARTITION__/day=2024-01-01",
+            NULL: f"file:{folder}/city={NULL}/day=2024-01-01",
         }
 
     wider = riders(0, 1).append_column("Extra", pa.array([True, None]))

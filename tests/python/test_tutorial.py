@@ -11,7 +11,7 @@ def blocks_of(page):
 
 
 def follow(blocks, dist, project):
-    """Gives each shell block's outcome. A block with no language is part of the last one's output."""
+    """Gives each shell block's outcome. A block with no language is part of its output."""
     environment = os.environ | {"FERRY_HOME": str(dist), "PATH": f"{dist}/bin:{os.environ['PATH']}"}
     runs = []
     for language, text in blocks:
