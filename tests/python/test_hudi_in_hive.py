@@ -21,9 +21,7 @@ def hive_fixture(cli):
             else:
                 lines += outcome
         script = ";\n".join(statements)
-        done = cli(
-            "hive", "-S", "--keep-going", "--warehouse=w", "-e", script, status=None
-        )
+        done = cli("hive", "-S", "--keep-going", "--warehouse=w", "-e", script, status=None)
         found = done.stderr.split("FAILED: ")[1:]
         assert len(found) == len(failures), done.stderr
         for words, failure in zip(failures, found, strict=True):

@@ -15,6 +15,8 @@ import org.apache.avro.Schema;
 /** A table's columns with Hudi's own, for {@code ferry hive}. SPEC is as for {@link Read}. */
 public final class HiveColumns {
   /**
+   * One column.
+   *
    * @param type Hive's
    * @param level its place among the partition's columns, or -1
    * @param zoned whether its timestamps are instants, and not readings of a clock

@@ -73,8 +73,7 @@ public final class SourceFile implements ClosableIterator<IndexedRecord> {
   }
 
   private void readFolderName(String[] parts, Schema wanted) {
-    Schema.Field field =
-        Records.fieldNamed(wanted, unescaped(parts[0]));
+    Schema.Field field = Records.fieldNamed(wanted, unescaped(parts[0]));
     if (parts.length == 2
         && field != null
         && !parts[1].equals(PartitionPathEncodeUtils.DEFAULT_PARTITION_PATH)) {
