@@ -208,7 +208,10 @@ public final class Batch implements AutoCloseable {
     }
     Set<HoodieFileGroupId> clustering =
         ClusteringUtils.getAllFileGroupsInPendingClusteringPlans(writer.table().meta()).keySet();
+    // Hudi's reader takes up to twice a log's size in heap, which a later run must be able to give.
+    long mostLogBytes = Runtime.getRuntime().maxMemory() / workers.count / 8;
     for (Group group : groups) {
+      group.isRewritten |= group.isTouched() && group.logBytesAfter() > mostLogBytes;
       if (clustering.contains(group.slice.getFileGroupId())
           && (group.isTouched() || settings.operation().overwrites())) {
         throw new Failure(

@@ -7,6 +7,9 @@ import org.apache.hudi.common.model.HoodieLogFile;
 
 /** A file group, and what one commit does to it. */
 final class Group {
+  /** What Hudi's own columns add to a row in a log. */
+  private static final int META_BYTES = 90;
+
   final int partition;
 
   /** Its latest slice, or null if the commit begins it. */
@@ -39,6 +42,13 @@ final class Group {
         ? 0
         : slice.getBaseFile().map(HoodieBaseFile::getFileSize).orElse(0L)
             + slice.getLogFiles().mapToLong(HoodieLogFile::getFileSize).sum();
+  }
+
+  /** About how large its logs are once the changes are in them. */
+  long logBytesAfter() {
+    return slice.getLogFiles().mapToLong(HoodieLogFile::getFileSize).sum()
+        + changes.bytes()
+        + META_BYTES * changes.count();
   }
 
   /** A measure of the time that writing it takes. */
