@@ -146,6 +146,9 @@ def test_the_kept_table_goes_on_from_its_states_and_takes_a_late_row(into, tmp_p
     into(late, "--jar", examples_jar, "--batch-id=tuesday")
     expected = {"id": 1, "ts": 5, "first": "c", "filled": "a", "n": 2, "mean": 3.0}
     assert ours(tmp_path / "t") == [expected]
+    pq.write_table(pa.Table.from_pylist([expected | {"ts": 6.0}]), tmp_path / "in.parquet")
+    retyped = into(None, "--jar", examples_jar, source="in.parquet", status=1)
+    assert retyped.stderr.startswith("ferry: column ts is DOUBLE in the input, and BIGINT in")
     changed = into(late, *sets("fields.n.aggregate-function=sum"), status=2)
     assert "contradicts the table" in changed.stderr
 

@@ -177,7 +177,7 @@ static ferry_status check_types(combiner *self, ferry_error *error) {
   hudi_spec spec = rows_spec(self->table, in, &in->names);
   spec_add(&spec, "combined_with", "");
   const char *call = hudi_call("hudi_write", &spec, arena_format("SELECT %s", arena_take(&list)));
-  return run(self, arena_format("DESCRIBE FROM %s", call), error);
+  return hudi_run(&in->db, arena_format("(DESCRIBE FROM %s)", call), NULL, error);
 }
 
 static ferry_status plan_columns(combiner *self, ferry_error *error) {

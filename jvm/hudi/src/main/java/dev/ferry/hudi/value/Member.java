@@ -9,7 +9,7 @@ public final class Member {
   private final Schema type;
 
   public Member(Schema record, String path) {
-    String[] names = path.split("\\.");
+    String[] names = path.split("\\.", -1);
     positions = new int[names.length];
     Schema reached = record;
     for (int i = 0; i < names.length; i++) {

@@ -1,7 +1,6 @@
 package dev.ferry.hudi.value;
 
 import dev.ferry.api.SqlType;
-import dev.ferry.api.SqlType.Id;
 import dev.ferry.runtime.error.Failure;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -26,27 +25,27 @@ import org.apache.avro.generic.GenericData;
 /** ferry's values as Avro's, for a column whose type holds all of them. */
 public final class ToAvro {
   private static final long NANOS = 1_000_000_000L;
-  private static final Map<Id, Integer> INTEGER_DIGITS =
+  private static final Map<SqlType.Id, Integer> INTEGER_DIGITS =
       Map.of(
-          Id.TINYINT,
+          SqlType.Id.TINYINT,
           3,
-          Id.UTINYINT,
+          SqlType.Id.UTINYINT,
           3,
-          Id.SMALLINT,
+          SqlType.Id.SMALLINT,
           5,
-          Id.USMALLINT,
+          SqlType.Id.USMALLINT,
           5,
-          Id.INTEGER,
+          SqlType.Id.INTEGER,
           10,
-          Id.UINTEGER,
+          SqlType.Id.UINTEGER,
           10,
-          Id.BIGINT,
+          SqlType.Id.BIGINT,
           19,
-          Id.UBIGINT,
+          SqlType.Id.UBIGINT,
           20,
-          Id.HUGEINT,
+          SqlType.Id.HUGEINT,
           38,
-          Id.UHUGEINT,
+          SqlType.Id.UHUGEINT,
           38);
 
   private final String column;
@@ -68,7 +67,7 @@ public final class ToAvro {
 
   private UnaryOperator<Object> nullable(SqlType from, Schema to) {
     UnaryOperator<Object> convert =
-        from.id() == Id.NULL ? value -> value : required(from, Schemas.required(to));
+        from.id() == SqlType.Id.NULL ? value -> value : required(from, Schemas.required(to));
     if (convert == null) {
       return null;
     }
@@ -90,19 +89,24 @@ public final class ToAvro {
   private static boolean holds(SqlType to, SqlType from) {
     int digits = INTEGER_DIGITS.getOrDefault(from.id(), Integer.MAX_VALUE);
     return switch (to.id()) {
-      case INTEGER -> digits <= 5 || from.id() == Id.INTEGER;
+      case INTEGER -> digits <= 5 || from.id() == SqlType.Id.INTEGER;
       case BIGINT -> digits <= 19;
-      case DOUBLE -> digits <= 10 || from.id() == Id.FLOAT || from.id() == Id.DOUBLE;
+      case DOUBLE ->
+          digits <= 10 || from.id() == SqlType.Id.FLOAT || from.id() == SqlType.Id.DOUBLE;
       case DECIMAL ->
-          from.id() == Id.DECIMAL
+          from.id() == SqlType.Id.DECIMAL
               ? from.scale() <= to.scale()
                   && from.precision() - from.scale() <= to.precision() - to.scale()
               : digits <= to.precision() - to.scale();
-      case VARCHAR -> from.id() == Id.VARCHAR || from.id() == Id.ENUM || from.id() == Id.UUID;
-      case BLOB -> from.id() == Id.BLOB || from.id() == Id.FIXED_BINARY;
-      case TIMESTAMP, TIMESTAMPTZ -> from.id() == Id.TIMESTAMP || from.id() == Id.TIMESTAMPTZ;
-      case LIST -> from.id() == Id.LIST || from.id() == Id.ARRAY;
-      case MAP -> from.id() == Id.MAP && from.child(0).id() == Id.VARCHAR;
+      case VARCHAR ->
+          from.id() == SqlType.Id.VARCHAR
+              || from.id() == SqlType.Id.ENUM
+              || from.id() == SqlType.Id.UUID;
+      case BLOB -> from.id() == SqlType.Id.BLOB || from.id() == SqlType.Id.FIXED_BINARY;
+      case TIMESTAMP, TIMESTAMPTZ ->
+          from.id() == SqlType.Id.TIMESTAMP || from.id() == SqlType.Id.TIMESTAMPTZ;
+      case LIST -> from.id() == SqlType.Id.LIST || from.id() == SqlType.Id.ARRAY;
+      case MAP -> from.id() == SqlType.Id.MAP && from.child(0).id() == SqlType.Id.VARCHAR;
       default -> from.id() == to.id();
     };
   }
@@ -157,7 +161,9 @@ public final class ToAvro {
 
   private UnaryOperator<Object> checked(SqlType from, Schema to, SqlType target) {
     if (!from.children().isEmpty()) {
-      return from.id() == Id.STRUCT && target.id() == Id.MAP ? membersAsMap(from, to) : null;
+      return from.id() == SqlType.Id.STRUCT && target.id() == SqlType.Id.MAP
+          ? membersAsMap(from, to)
+          : null;
     }
     UnaryOperator<Object> own = converter(target, to, target);
     return value -> {
@@ -249,7 +255,7 @@ public final class ToAvro {
   }
 
   private Object time(LocalTime value, long unit, Schema to) {
-    if (value.getNano() % unit != 0) {
+    if (value.toNanoOfDay() % unit != 0) {
       throw misfit(value, Schemas.logicalName(to));
     }
     long count = value.toNanoOfDay() / unit;

@@ -16,6 +16,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.function.Consumer;
@@ -38,7 +39,7 @@ final class Intake {
   private final Workers workers;
   private final String label;
   private final Queue<Future<Chunk>> encoding = new ArrayDeque<>();
-  private final ThreadLocal<Encoder> encoders = new ThreadLocal<>();
+  private final Queue<Encoder> idle = new ConcurrentLinkedQueue<>();
   private List<Object[]> waiting = new ArrayList<>();
 
   /** Fewer where rows are long. */
@@ -94,10 +95,10 @@ final class Intake {
   }
 
   private Chunk encode(List<Object[]> chunk, long first) throws IOException {
-    if (encoders.get() == null) {
-      encoders.set(new Encoder());
+    Encoder encoder = idle.poll();
+    if (encoder == null) {
+      encoder = new Encoder();
     }
-    Encoder encoder = encoders.get();
     encoder.out.array = new byte[encoder.out.length + encoder.out.length / 8];
     encoder.out.length = 0;
     String least = null;
@@ -115,6 +116,7 @@ final class Intake {
     Bytes entries = new Bytes(0);
     entries.array = encoder.out.array;
     entries.length = encoder.out.length;
+    idle.add(encoder);
     return new Chunk(entries, chunk.size(), least, greatest);
   }
 
