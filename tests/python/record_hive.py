@@ -60,7 +60,7 @@ def main() -> int:
         "--line",
         choices=VERSIONS,
         default=DEFAULT_LINE,
-        help=f"another than {DEFAULT_LINE} records its own cases, and whether it agrees on the rest",
+        help="another line records its own cases, and whether it agrees on the rest",
     )
     parser.add_argument("--new", action="store_true", help="run only the cases with no recording")
     parser.add_argument("--check", action="store_true", help="write nothing, and fail on a change")

@@ -67,10 +67,11 @@ def test_the_outside_scripts_print_what_hive_printed(ferry_path, shared_data):
 
 def test_generated_queries_may_be_long_and_deep(ferry_path):
     numbers = "(SELECT posexplode(split(space(9), ' ')) AS (a, b)) t"
+    choices = " OR ".join(f"a = {3 * n}" for n in range(1500))
     scripts = {
         f"SELECT count(*) FROM {numbers} WHERE a IN {tuple(range(5, 20_000))}": 5,
         f"SELECT sum({' + '.join('a' * 300)}) FROM {numbers}": 300 * 45,
-        f"SELECT count(*) FROM {numbers} WHERE {' OR '.join(f'a = {3 * n}' for n in range(1500))}": 4,
+        f"SELECT count(*) FROM {numbers} WHERE {choices}": 4,
         f"SELECT sum(x) FROM ({' UNION ALL '.join(f'SELECT {n} x' for n in range(400))}) u": 79800,
     }
     answers = answers_of(ferry_path, "", list(scripts))
