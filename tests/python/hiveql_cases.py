@@ -51,6 +51,9 @@ def is_ordered(script: str) -> bool:
     script, nested = re.sub(r"--.*|'(\\.|[^'])*'", "", script.upper()), 1
     while nested:
         script, nested = re.subn(r"\([^()]*\)", "", script)
+    # Hive lists some of a table's partitions in any order.
+    if re.search(r"SHOW PARTITIONS \w+ PARTITION", script):
+        return False
     return all(
         re.search(r"\b(ORDER|SORT|CLUSTER) BY\b", statement)
         for statement in script.split(";")
