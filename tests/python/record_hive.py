@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import re
 import sys
 import tempfile
 from pathlib import Path
@@ -24,7 +25,8 @@ def record_of(hive: RealHive, script: str) -> dict:
     answer = hive.run(script)
     hive.run(hiveql_cases.undoing(script))
     if "error" in answer:
-        return {"script": script, "error": answer["error"].strip().split("\n")[0][:160]}
+        message = re.sub(rf"{re.escape(tempfile.gettempdir())}/tmp\w*", "TMP", answer["error"])
+        return {"script": script, "error": message.strip().split("\n")[0][:160]}
     return {"script": script, "rows": rows_of(answer["output"])}
 
 

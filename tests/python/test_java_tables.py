@@ -40,7 +40,8 @@ def test_rows_keep_their_order_and_failures_their_cause(cli, jars):
     done = run(cli, jars, ["SET threads = 4", *cases, *failures, "SET threads = 1", *cases], 1)
     assert done.stdout.splitlines()[1::2] == [*cases.values()] * 2
     assert done.stderr.count("closed early") == 2
-    assert "split 99 is unreadable" in done.stderr
+    (unreadable, *_) = [line for line in done.stderr.splitlines() if "99 is unreadable" in line]
+    assert "row 0" not in unreadable
     assert "TableSources$Numbers.process" in done.stderr
     assert '"absent"' in done.stderr
     assert "ferry_sum" in done.stderr

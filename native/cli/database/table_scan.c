@@ -182,10 +182,20 @@ static ferry_status read_rows(duckdb_v2_table_function_exec_info_handle info,
   return FERRY_OK;
 }
 
+// The function's one row of input is a split, which is no row to the user.
+static void forget_row(ferry_error *error) {
+  static const char ROW[] = ": row 0";
+  char *at = error->row == 0 ? strstr(error->message, ROW) : NULL;
+  if (at != NULL) memmove(at, at + strlen(ROW), strlen(at + strlen(ROW)) + 1);
+  error->row = -1;
+}
+
 static void give_rows(duckdb_v2_table_function_exec_info_handle info,
                       duckdb_v2_context_handle context, fault_slot fault) {
   ferry_error error;
-  table_report(read_rows(info, context, &error), &error, fault);
+  ferry_status status = read_rows(info, context, &error);
+  if (status != FERRY_OK) forget_row(&error);
+  table_report(status, &error, fault);
 }
 
 static void give_number(duckdb_v2_table_function_partition_data_info_handle info,

@@ -137,3 +137,6 @@ SELECT round(pay, places), sha2(name, bits) FROM (SELECT pay, name, 1 places, 25
 SELECT tag(1, 2);
 SELECT upper();
 SELECT `upper`('a'), UPPER('b'), `+`(1, 2);
+
+-- Differs: Hive prints a nested \N of a text file as NULL, but does not find that it IS NULL.
+SELECT n, a IN (array(1, 2), array(1, 2, 3)), st IS NULL, a IS NULL, m IS NOT NULL FROM nested;

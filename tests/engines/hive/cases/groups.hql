@@ -89,3 +89,6 @@ SELECT types(grouping__id, grouping(dept)) FROM emp GROUP BY dept WITH ROLLUP LI
 SELECT k, count(*), max(s) FROM nothing GROUP BY k WITH ROLLUP;
 SELECT dept, count(*) FROM emp WHERE id > 99 GROUP BY dept WITH CUBE;
 SELECT dept, sum(pay), rank() OVER (PARTITION BY grouping__id ORDER BY sum(pay) DESC) FROM emp GROUP BY dept WITH ROLLUP;
+
+-- Differs: Hive gives NULL for a collected struct whose fields are NULL.
+SELECT collect_list(id), collect_set(name), collect_list(skills), collect_set(named_struct('d', dept)), collect_list(map(id, pay)) FROM emp;

@@ -109,3 +109,6 @@ SELECT id, dept IN (SELECT dept FROM dept WHERE dept < 30), CASE WHEN EXISTS (SE
 SELECT dept, count(*) FROM emp GROUP BY dept HAVING count(*) > (SELECT count(*) FROM dept WHERE title = 'eng');
 SELECT dept, max(id) FROM emp GROUP BY dept HAVING max(id) IN (SELECT boss FROM emp);
 SELECT dept FROM emp e GROUP BY dept HAVING EXISTS (SELECT 1 FROM dept d WHERE d.dept = e.dept);
+
+-- Differs: Hive 3.1 takes the subquery's own column for the outer query's key of that name.
+SELECT dept, count(*) FROM emp GROUP BY dept HAVING count(*) > (SELECT count(*) FROM dept WHERE dept = 10);

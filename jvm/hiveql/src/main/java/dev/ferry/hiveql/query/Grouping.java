@@ -220,7 +220,10 @@ final class Grouping {
                 .map(set -> "(" + String.join(", ", set) + ")")
                 .collect(Collectors.joining(", ", "GROUPING SETS (", ")"))
             : keys.values().stream().map(Slot::id).collect(Collectors.joining(", ", "(", ")"));
-    String rest = use == Use.SORTED ? " QUALIFY row_number()" + window + " = 1" : " GROUP BY " + by;
+    // Over no rows, Hive 2 gives none for the empty set.
+    String having = sets != null && Line.CURRENT == Line.V2_3 ? " HAVING count(*) > 0" : "";
+    String rest =
+        use == Use.SORTED ? " QUALIFY row_number()" + window + " = 1" : " GROUP BY " + by + having;
     Relation grouped =
         new Relation(
             () -> "SELECT " + Relation.list(outputs) + " FROM " + input.from() + rest, columns);
