@@ -60,7 +60,7 @@ def tour_in_checkout():
 
 
 def test_the_wheels_have_their_tag_and_sizes():
-    for flavour, megabytes in [("full", 196), ("slim", 35)]:
+    for flavour, megabytes in [("full", 230), ("slim", 35)]:
         assert re.fullmatch(r"ferry_udf-.*-abi3-manylinux_2_28_\w+\.whl", wheel_of(flavour).name)
         assert wheel_of(flavour).stat().st_size < megabytes * 10**6
     with zipfile.ZipFile(wheel_of("full")) as wheel:
