@@ -303,7 +303,8 @@ def test_a_full_heap_is_named(hive):
     script = f"SELECT size(collect_list(concat(i, space(10000)))) FROM {ROWS.format(50_000)}"
     done = hive("-S", "--memory-mib", 512, "-e", script, status=None)
     assert done.returncode != 0
-    assert "Java heap" in failures(done)[1]
+    # The limit on states is measured now and then, so the heap may fill first.
+    assert any(limit in failures(done)[1] for limit in ["Java heap", "max_state_memory"])
 
 
 def test_ferry_sql_points_here(dist, testing_jar):

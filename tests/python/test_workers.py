@@ -161,6 +161,8 @@ print("libjvm" in open("/proc/self/maps").read())
 
 def test_bench_counts_what_a_function_allocates_in_its_worker(cli, examples_jar):
     options = ["--class", "dev.ferry.examples.MaskEmail", "--property", "containment=sandbox"]
+    # In a slow run the result cache would answer most rows.
+    options += ["--property", "cache=off"]
     done = cli("bench", "--jar", examples_jar, *options, "--seconds", "0.05", "--format", "json")
     assert json.loads(done.stdout)["bytes_per_row"] > 16
 
