@@ -8,6 +8,7 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
+#include "base/text_column.h"
 #include "bridge/frame.h"
 #include "buffers/column.h"
 #include "buffers/memory.h"
@@ -115,13 +116,8 @@ static ferry_status gather_all(const native *self, const ferry_batch *batch, til
 static ferry_status append_text(const native *self, const char *text, ferry_output *output,
                                 ferry_error *error) {
   if (text == NULL) return ferry_output_append_null(output, error);
-  int64_t offsets[] = {0, (int64_t)strlen(text)};
-  ferry_column column = {.layout = FERRY_LAYOUT_OFFSETS,
-                         .width = sizeof *offsets,
-                         .length = 1,
-                         .values = offsets,
-                         .data = text,
-                         .data_size = offsets[1]};
+  int64_t offsets[2];
+  ferry_column column = ferry_text_column(text, offsets);
   if (ferry_column_validate(&column, self->result, NULL) != FERRY_OK) {
     return ferry_fail(error, FERRY_BAD_VALUE, "the result is not UTF-8");
   }

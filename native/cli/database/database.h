@@ -65,6 +65,12 @@ void query_close(db_result *result);
 ferry_status query_track_progress(db_connection connection, ferry_error *error);
 double query_fraction(db_connection connection);
 
+typedef ferry_status (*chunk_taker)(void *context, db_chunk chunk, ferry_error *error);
+
+/// Runs a statement to its end, and gives each chunk of its result to `take` unless that is NULL.
+ferry_status query_stream(db_connection connection, const char *sql, chunk_taker take,
+                          void *context, ferry_error *error);
+
 /// Runs a statement to its end. If `cells` is not NULL it receives the result, row after row, whose
 /// columns must all be VARCHAR. A NULL becomes empty.
 ferry_status query_run(db_connection connection, const char *sql, text_list *cells,

@@ -44,7 +44,7 @@ ferry_status query_next(db_connection connection, db_result result, const char *
 
 void query_close(db_result *result) { duckdb_v2_result_destroy(result); }
 
-static ferry_status collect(db_chunk chunk, text_list *cells, ferry_error *error) {
+static ferry_status collect(void *cells, db_chunk chunk, ferry_error *error) {
   idx_t columns = 0;
   FERRY_TRY(DB(data_chunk_get_vector_count, chunk, &columns));
   for (int64_t row = 0; row < chunk_size(chunk); row++) {
@@ -58,19 +58,24 @@ static ferry_status collect(db_chunk chunk, text_list *cells, ferry_error *error
   return FERRY_OK;
 }
 
-ferry_status query_run(db_connection connection, const char *sql, text_list *cells,
-                       ferry_error *error) {
+ferry_status query_stream(db_connection connection, const char *sql, chunk_taker take,
+                          void *context, ferry_error *error) {
   db_result result = NULL;
   ferry_status status = query_start(connection, sql, &result, error);
   while (status == FERRY_OK) {
     db_chunk chunk = NULL;
     status = DB(result_fetch_chunk, result, &chunk);
     if (chunk == NULL) break;
-    if (cells != NULL) status = collect(chunk, cells, error);
+    if (take != NULL) status = take(context, chunk, error);
     chunk_free(&chunk);
   }
   query_close(&result);
   return status;
+}
+
+ferry_status query_run(db_connection connection, const char *sql, text_list *cells,
+                       ferry_error *error) {
+  return query_stream(connection, sql, cells != NULL ? collect : NULL, cells, error);
 }
 
 ferry_status query_text(database *db, const char *sql, const char **out, ferry_error *error) {

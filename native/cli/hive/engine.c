@@ -7,6 +7,7 @@
 #include "cli/database/monitor.h"
 #include "cli/database/tables.h"
 #include "cli/function.h"
+#include "cli/hive/stored.h"
 #include "cli/hudi/functions.h"
 #include "cli/interrupt.h"
 #include "duckdb/v2/functions.h"
@@ -59,14 +60,10 @@ const char *hive_engine_scratch(const hive_engine *engine) { return engine->db.s
 ferry_status hive_engine_add_function(hive_engine *engine, const char *name, const char *class_name,
                                       ferry_error *error) {
   ferry_catalog *catalog = engine->host.host.catalog;
-  ferry_statement *create = NULL;
-  FERRY_TRY(ferry_statement_parse(
+  const char *create =
       arena_format("CREATE TEMPORARY FUNCTION %s AS '%s' PROPERTIES ('%s'=%s)", name, class_name,
-                   engine->line.key, arena_quoted(engine->line.value, '\'')),
-      NULL, &create, error));
-  ferry_status status = ferry_catalog_execute(catalog, create, NULL, NULL, error);
-  ferry_statement_release(create);
-  FERRY_TRY(status);
+                   engine->line.key, arena_quoted(engine->line.value, '\''));
+  FERRY_TRY(hive_stored_change(catalog, create, error));
   ferry_definition_list made;
   FERRY_TRY(ferry_catalog_list(catalog, name, &made, error));
   const ferry_definition_info *info = ferry_definition_inspect(made.items[0]);
@@ -89,23 +86,6 @@ ferry_status hive_engine_add_table(hive_engine *engine, const char *name, const 
 // It takes effect at the next query, since no statement starts while the flag of Ctrl-C is up.
 void hive_engine_use_one_thread(hive_engine *engine, bool one) { engine->wants_one_thread = one; }
 
-typedef ferry_status (*chunk_taker)(void *context, db_chunk chunk, ferry_error *error);
-
-static ferry_status take_chunks(hive_engine *engine, const char *sql, chunk_taker take,
-                                void *context, ferry_error *error) {
-  db_result result = NULL;
-  ferry_status status = query_start(engine->db.reading, sql, &result, error);
-  while (status == FERRY_OK) {
-    db_chunk chunk = NULL;
-    status = DB(result_fetch_chunk, result, &chunk);
-    if (chunk == NULL) break;
-    if (take != NULL) status = take(context, chunk, error);
-    chunk_free(&chunk);
-  }
-  query_close(&result);
-  return status;
-}
-
 static ferry_status execute(hive_engine *engine, const char *sql, chunk_taker take, void *context,
                             ferry_error *error) {
   if (engine->wants_one_thread != engine->has_one_thread) {
@@ -116,7 +96,7 @@ static ferry_status execute(hive_engine *engine, const char *sql, chunk_taker ta
   function_session()->query_micros = host->query_micros = host_now_micros();
   host->has_failure = false;
   monitor_start(host->connection, "running");
-  ferry_status status = take_chunks(engine, sql, take, context, error);
+  ferry_status status = query_stream(engine->db.reading, sql, take, context, error);
   monitor_stop();
   // DuckDB passes on a function's message, but not its trace.
   if (status != FERRY_OK && host->has_failure && strstr(error->message, host->failure.message)) {

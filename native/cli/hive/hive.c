@@ -6,13 +6,13 @@
 #include "cli/commands.h"
 #include "cli/hive/session.h"
 #include "cli/interrupt.h"
+#include "cli/memory_limit.h"
 #include "cli/options.h"
 #include "cli/progress.h"
 
 enum { EXIT_NO_SCRIPT = 3, EXIT_INTERRUPTED = 130 };
 
-// Of --memory-mib, this much goes to code and stacks. DuckDB and the Java heap share the rest.
-enum { FIXED_MIB = 256, LEAST_MIB = 512, MOST_MIB = 1 << 30 };
+// Of what the limit leaves to share.
 static const double DUCKDB_SHARE = 0.5;
 static const double HEAP_SHARE = 0.4;
 
@@ -42,7 +42,7 @@ static void add_pairs(message *order, const char *kind, property_list pairs) {
 }
 
 static ferry_status start(hive_session *session, const hive_options *given, ferry_error *error) {
-  double shared_mib = given->memory_mib > 0 ? (double)(given->memory_mib - FIXED_MIB) : 0;
+  double shared_mib = memory_limit_shared(given->memory_mib);
   const char *heap = arena_format("-Xmx%.0fm", shared_mib * HEAP_SHARE);
   if (shared_mib > 0) {
     FERRY_TRY(ferry_jvm_start(
@@ -94,8 +94,8 @@ static int check(const hive_options *given) {
       strcmp(given->line, "4.0") != 0) {
     return report_usage("--hive-version takes 2.3, 3.1 or 4.0, not '%s'", given->line);
   }
-  if (given->memory_mib != 0 && (given->memory_mib < LEAST_MIB || given->memory_mib > MOST_MIB)) {
-    return report_usage("--memory-mib is from %d to %d", LEAST_MIB, MOST_MIB);
+  if (!memory_limit_is_valid(given->memory_mib)) {
+    return report_usage("--memory-mib is from %d to %d", LEAST_MEMORY_MIB, MOST_MEMORY_MIB);
   }
   if (given->warehouse != NULL && *given->warehouse == '\0') {
     return report_usage("--warehouse needs a folder");

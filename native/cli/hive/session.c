@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/text_column.h"
 #include "cli/arena.h"
 #include "cli/hive/split.h"
 #include "cli/interrupt.h"
@@ -35,13 +36,8 @@ ferry_status hive_session_order(hive_session *session, message *order, ferry_err
 }
 
 static ferry_status check_encoding(const char *text, ferry_error *error) {
-  int64_t offsets[] = {0, (int64_t)strlen(text)};
-  ferry_column column = {.layout = FERRY_LAYOUT_OFFSETS,
-                         .width = sizeof *offsets,
-                         .length = 1,
-                         .values = offsets,
-                         .data = text,
-                         .data_size = offsets[1]};
+  int64_t offsets[2];
+  ferry_column column = ferry_text_column(text, offsets);
   ferry_type *type = NULL;
   FERRY_TRY(ferry_type_parse("VARCHAR", NULL, &type, error));
   ferry_status status = ferry_column_validate(&column, type, NULL);

@@ -167,9 +167,7 @@ static ferry_status check_types(combiner *self, ferry_error *error) {
   ferry_bytes list = {0};
   for (size_t i = 0; i < in->names.count; i++) {
     const char *name = in->names.items[i];
-    const char *function = rules_function_of(&self->table->rules, name);
-    bool is_argument =
-        function != NULL && (!is_shipped(function) || is_shipped_as(function, FERRY_COUNTS));
+    bool is_argument = is_stored_as_result(rules_function_of(&self->table->rules, name));
     const char *type = NULL;
     FERRY_TRY(target_type_of(self->table, &in->db, name, &type, error));
     ferry_bytes_format(&list, "NULL::%s, ", !is_argument ? self->types[i] : type ? type : "BIGINT");

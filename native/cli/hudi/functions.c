@@ -4,6 +4,7 @@
 
 #include "cli/database/tables.h"
 #include "cli/hudi/watch.h"
+#include "cli/memory_limit.h"
 
 static const struct {
   const char *name, *class_name;
@@ -25,8 +26,7 @@ static const char NAME[] = "Hudi";
 
 static const ferry_property ON_HUDI = {"hudi_version", "1"};
 
-// Of --memory-mib, this much goes to code and stacks. DuckDB and the Java heap share the rest.
-enum { FIXED_MIB = 256, LEAST_MIB = 512, MOST_MIB = 1 << 30 };
+// Of what the limit leaves to share.
 static const double USED_SHARE = 0.95;
 static const double DUCKDB_SHARE = 0.4;
 
@@ -126,10 +126,11 @@ static ferry_status start_jvm(int64_t *mib, double duckdb_share, ferry_error *er
   const char *options[] = {"-XX:FreqInlineSize=150", "-XX:InlineSmallCode=1000",
                            "-XX:MaxInlineLevel=9", NULL};
   size_t count = FERRY_COUNT(options) - 1;
-  if (*mib != 0 && (*mib < LEAST_MIB || *mib > MOST_MIB))
-    return fail_usage(error, "writing a Hudi table takes a --memory-mib of %d or more", LEAST_MIB);
+  if (!memory_limit_is_valid(*mib))
+    return fail_usage(error, "writing a Hudi table takes a --memory-mib of %d or more",
+                      LEAST_MEMORY_MIB);
   if (*mib != 0) {
-    double shared = (double)(*mib - FIXED_MIB);
+    double shared = memory_limit_shared(*mib);
     options[count++] = arena_format("-Xmx%.0fm", shared * (USED_SHARE - duckdb_share));
     *mib = (int64_t)(shared * duckdb_share);
   }

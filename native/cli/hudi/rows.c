@@ -58,6 +58,10 @@ ferry_status target_type_of(const hudi_target *table, database *db, const char *
   return written != NULL ? type_declared(db, column, written, out, error) : FERRY_OK;
 }
 
+bool is_stored_as_result(const char *function) {
+  return function != NULL && (!is_shipped(function) || is_shipped_as(function, FERRY_COUNTS));
+}
+
 // Whether the merge compares the column's values, or computes with them.
 static bool is_weighed(const merge_rules *rules, const char *name) {
   const char *function = rules_function_of(rules, name);
@@ -69,9 +73,8 @@ static bool is_weighed(const merge_rules *rules, const char *name) {
 static ferry_status find_known_type(input *in, const hudi_target *table, const input_column *column,
                                     const char **out, ferry_error *error) {
   const char *function = rules_function_of(&table->rules, column->name);
-  // The table holds such an aggregate's results, which say nothing of its arguments.
-  bool is_argument =
-      function != NULL && (!is_shipped(function) || is_shipped_as(function, FERRY_COUNTS));
+  // Results say nothing of their arguments' type.
+  bool is_argument = is_stored_as_result(function);
   if (*out == NULL && column->origin == ORIGIN_TYPED) *out = column->type;
   if (*out == NULL && strcasecmp(column->name, "_hoodie_is_deleted") == 0) *out = "BOOLEAN";
   if (*out == NULL) *out = column->nested_type;

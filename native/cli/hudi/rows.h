@@ -24,6 +24,9 @@ ferry_status target_describe(hudi_target *table, bool has_jars, ferry_error *err
 /// The value of a key in any letter case. NULL if there is none, or it is empty.
 const char *pairs_find(property_list pairs, const char *key);
 
+/// Whether the table holds this aggregate's results in place of its arguments. It may be NULL.
+bool is_stored_as_result(const char *function);
+
 /// The type in which the table has a column, as DuckDB writes it, or NULL.
 ferry_status target_type_of(const hudi_target *table, database *db, const char *column,
                             const char **out, ferry_error *error);

@@ -18,14 +18,4 @@ public final class HiveQlFamily implements Family {
     String version = settings.properties().get(VERSION);
     return version == null ? null : HiveFamily.platformOn(HiveQlLine.of(version), jars);
   }
-
-  @Override
-  public boolean isBase(String type) {
-    return false;
-  }
-
-  @Override
-  public boolean isPart(String type) {
-    return false;
-  }
 }

@@ -88,7 +88,7 @@ final class Binder {
     if (reference != null) {
       return resolve(node, reference, scope);
     }
-    boolean isCall = node.is("TOK_FUNCTION", "TOK_FUNCTIONDI", "TOK_FUNCTIONSTAR");
+    boolean isCall = node.isCall();
     Slot computed =
         node.size() == 0 || scope.computed().isEmpty()
             ? null

@@ -113,8 +113,7 @@ final class Typing {
 
   /** The function that a call names; or null, as for a cast or any node that is no call. */
   static FunctionInfo functionOf(Node call) {
-    if (!call.is("TOK_FUNCTION", "TOK_FUNCTIONDI", "TOK_FUNCTIONSTAR")
-        || !call.child(0).is("Identifier")) {
+    if (!call.isCall() || !call.child(0).is("Identifier")) {
       return null;
     }
     return functionOf(call.child(0).name(), call);

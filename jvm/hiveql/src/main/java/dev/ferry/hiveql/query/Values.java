@@ -103,7 +103,7 @@ final class Values {
   }
 
   /** Null unless DuckDB can compute all of it. */
-  String operator(ExprNodeDesc value) {
+  private String operator(ExprNodeDesc value) {
     return mayUseOperators(value) || value instanceof ExprNodeColumnDesc
         ? operators.sql(value)
         : null;

@@ -48,8 +48,7 @@ final class Windows {
   }
 
   static boolean isWindow(Node node) {
-    return node.is("TOK_FUNCTION", "TOK_FUNCTIONDI", "TOK_FUNCTIONSTAR")
-        && node.last().is("TOK_WINDOWSPEC");
+    return node.isCall() && node.last().is("TOK_WINDOWSPEC");
   }
 
   static boolean needsOver(Node call) {

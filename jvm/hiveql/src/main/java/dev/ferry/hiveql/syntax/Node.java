@@ -48,6 +48,10 @@ public record Node(ASTNode ast) {
     return Arrays.asList(kinds).contains(kind());
   }
 
+  public boolean isCall() {
+    return is("TOK_FUNCTION", "TOK_FUNCTIONDI", "TOK_FUNCTIONSTAR");
+  }
+
   public String text() {
     return ast.getText();
   }

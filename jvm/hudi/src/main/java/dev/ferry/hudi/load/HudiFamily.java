@@ -60,14 +60,4 @@ public final class HudiFamily implements Family {
     }
     return path.toArray(URL[]::new);
   }
-
-  @Override
-  public boolean isBase(String type) {
-    return false;
-  }
-
-  @Override
-  public boolean isPart(String type) {
-    return false;
-  }
 }

@@ -20,7 +20,9 @@ public interface Family {
   }
 
   /** Whether a class with this supertype is a function. */
-  boolean isBase(String type);
+  default boolean isBase(String type) {
+    return false;
+  }
 
   /** Whether a listing of a jar's functions has this class. */
   default boolean isFunction(String type, Set<String> supertypes) {
@@ -28,5 +30,7 @@ public interface Family {
   }
 
   /** Whether a class with this supertype is only a part of a function. */
-  boolean isPart(String type);
+  default boolean isPart(String type) {
+    return false;
+  }
 }
